@@ -1,0 +1,123 @@
+"""The chord under each beat."""
+
+import numpy as np
+
+from tuneit.analysis.grid import Grid
+from tuneit.analysis.roles import BASS, FILL
+from tuneit.song import Array
+
+# Intervals above the root, and how much worse than a plain triad each shape may fit and still be preferred.
+SHAPES = {
+    "major": ((0, 4, 7), 0.0),
+    "minor": ((0, 3, 7), 0.0),
+    "dominant 7": ((0, 4, 7, 10), 0.02),
+    "major 7": ((0, 4, 7, 11), 0.05),
+    "minor 7": ((0, 3, 7, 10), 0.03),
+    "half diminished": ((0, 3, 6, 10), 0.05),
+    "diminished": ((0, 3, 6), 0.05),
+    "diminished 7": ((0, 3, 6, 9), 0.05),
+    "suspended": ((0, 5, 7), 0.08),
+    "augmented": ((0, 4, 8), 0.1),
+}
+MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+
+
+def _transpositions(intervals: tuple[int, ...]) -> Array:
+    return np.isin((np.arange(12) - np.arange(12)[:, None]) % 12, intervals)
+
+
+# A chord is a row of these tables: 12 * shape + root.
+CHORD_TONES = np.concatenate([_transpositions(intervals) for intervals, _ in SHAPES.values()])
+CHORD_ROOT = np.arange(len(CHORD_TONES)) % 12
+_RARITY = np.repeat([cost for _, cost in SHAPES.values()], 12)
+SCALES = _transpositions(MAJOR_SCALE)
+KEY_BEATS = 33
+
+HARMONY = np.dtype(
+    [
+        ("chord", "i2"),
+        ("bass", "i1"),  # pitch class
+        ("scale", "i1"),  # the row of SCALES that fits the passage
+        ("change", "?"),  # a chord starts here
+        ("chroma", "f2", 12),  # how much each pitch class sounds in this beat
+    ]
+)
+
+
+def find_harmony(grid: Grid, notes: Array, roles: Array) -> Array:
+    start, end, held = (grid.in_beats(notes[edge]) for edge in ("start", "end", "held"))
+    classes, beats, is_bass, is_lead = notes["pitch"] % 12, len(grid), roles == BASS, roles <= FILL
+    # A short note names its chord as clearly as a longer one, and the pedal prolongs it.
+    heard = np.maximum((end + np.minimum(held, end + 2)) / 2, np.minimum(start + 0.25, np.floor(start + 0.1) + 1))
+    lead, support, low = (
+        _time_per_beat(start[part], heard[part], classes[part], beats) for part in (is_lead, ~is_lead, is_bass)
+    )
+    evidence = support + 0.7 * lead
+    scale = _scales(evidence)
+    bare = support.sum(axis=1) < 0.05
+    chords = _best_chords(evidence, low, scale, bare, grid)
+
+    harmony = np.zeros(beats, HARMONY)
+    harmony["chord"], harmony["scale"] = chords, scale
+    harmony["chroma"] = _time_per_beat(start, np.maximum(end, start + 0.25), classes, beats)
+    harmony["change"] = np.diff(chords, prepend=-1) != 0
+    harmony["bass"] = _bass_notes(low, chords, harmony["change"] | (grid.position == 0))
+    harmony["change"] |= np.diff(harmony["bass"], prepend=-1) != 0
+    return harmony
+
+
+def _time_per_beat(start: Array, end: Array, classes: Array, beats: int) -> Array:
+    """(beats, 12): for how many beats each pitch class sounds in each beat."""
+    changes = np.zeros((beats + 2) * 12)
+    for time, sign in ((start, 1), (np.minimum(end, beats), -1)):
+        cell, part = time.astype(int) * 12 + classes, time % 1
+        changes += sign * (np.bincount(cell, 1 - part, len(changes)) + np.bincount(cell + 12, part, len(changes)))
+    return np.maximum(np.cumsum(changes.reshape(-1, 12), axis=0)[:beats].round(6), 0)
+
+
+def _scales(evidence: Array) -> Array:
+    fit = np.sqrt(evidence) @ SCALES.T
+    total = np.cumsum(np.pad(fit, ((KEY_BEATS // 2 + 1, KEY_BEATS // 2), (0, 0))), axis=0)
+    return (total[KEY_BEATS:] - total[:-KEY_BEATS] + 4 * fit.mean(axis=0)).argmax(axis=1)
+
+
+def _best_chords(evidence: Array, low: Array, scale: Array, bare: Array, grid: Grid) -> Array:
+    """The sequence that fits best, where a change costs least on a strong beat."""
+    level = evidence**0.7
+    level /= np.linalg.norm(level, axis=1, keepdims=True) + 0.05
+    fit = level @ (CHORD_TONES / np.sqrt(CHORD_TONES.sum(axis=1, keepdims=True))).T
+    half_bar = (grid.position * 2 == grid.bar_beats) & (grid.bar_beats > 2)
+    bass_weight = np.where((grid.position == 0) | half_bar, 0.2, 0.08)[:, None]
+    fit += (bass_weight * low / (low.sum(axis=1, keepdims=True) + 0.1))[:, CHORD_ROOT]
+    foreign = (~SCALES).astype(int) @ CHORD_TONES.T
+    # A tune alone says little, so there the key decides: its tonic, dominant and subdominant come first.
+    degree = (np.arange(len(CHORD_TONES)) - np.arange(12)[:, None]) % 12
+    primary = (np.arange(len(CHORD_TONES)) < 12) * np.select([degree == 0, degree == 7, degree == 5], [1, 0.8, 0.5])
+    fit -= np.where(
+        bare[:, None], (0.15 * foreign - 0.06 * primary + 2 * _RARITY)[scale], 0.03 * foreign[scale] + _RARITY
+    )
+    fit[evidence.sum(axis=1) == 0] = 0
+    cost = np.select([grid.position == 0, half_bar], [0.04, 0.12], 0.2) * np.where(bare, 2.5, 1)
+
+    stayed, leader = np.zeros(fit.shape, bool), np.zeros(len(fit), int)
+    score = np.zeros(fit.shape[1])
+    for beat, price in enumerate(cost.tolist()):
+        leader[beat] = best = score.argmax()
+        floor = score[best] - price
+        stayed[beat] = score >= floor
+        score = np.maximum(score, floor) + fit[beat]
+    chords, chord = np.zeros(len(fit), int), int(score.argmax())
+    for beat in range(len(fit) - 1, -1, -1):
+        chords[beat] = chord
+        if not stayed[beat, chord]:
+            chord = leader[beat]
+    return chords
+
+
+def _bass_notes(low: Array, chords: Array, starts: Array) -> Array:
+    """The chord tone that the input's bass starts each stretch with, or else the root."""
+    first = np.flatnonzero(starts)
+    weight = (low[first] + 0.3 * np.add.reduceat(low, first)) * CHORD_TONES[chords[first]]
+    roots = np.arange(len(first)), CHORD_ROOT[chords[first]]
+    weight[roots] = 1.5 * weight[roots] + 0.1
+    return weight.argmax(axis=1)[np.cumsum(starts) - 1]

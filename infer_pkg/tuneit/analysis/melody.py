@@ -1,0 +1,114 @@
+"""Finds the tune across a song's channels."""
+
+import re
+
+import numpy as np
+
+from tuneit.analysis.voices import TOGETHER, depth_in_surroundings, highest_at, on_top
+from tuneit.errors import MidiError
+from tuneit.song import CONTROL_CHANGE, PITCH_BEND, VOLUME, Array, Song
+
+MELODY_NAME = re.compile(r"melod|vocal|\bvox\b", re.IGNORECASE)
+SUPPORT_NAME = re.compile(r"back|harm|counter|\bbg|bk|second|2", re.IGNORECASE)
+NAME_BONUS = 6.0
+SINGLE_LINE = 0.75  # the share of a part on its own top line above which all of it is the tune
+HANDOVER_REST = 3.0  # in quarter notes, on both sides
+HANDOVER_MARGIN = 6.0
+INNER_DEPTH = 9  # a note this many semitones under its neighbours on both sides is accompaniment showing through
+
+# A softmax regression, fitted on training songs whose sequencers named the melody track.
+WEIGHTS = {
+    "single_line": 2.2,
+    "on_top": 1.1,
+    "log_coverage": 1.6,
+    "low": -0.7,
+    "high": -1.7,
+    "steps": 1.9,
+    "leaps": -3.3,
+    "pitch_variety": -0.2,
+    "odd_pace": -2.0,
+    "breaths": 0.4,
+    "same_rhythm": -2.2,
+    "log_loudness": 1.5,
+    "bends": 0.2,
+    "sings_the_lyrics": 2.2,
+    "wind_or_lead": 0.3,
+    "bass_instrument": -2.0,
+    "pad_or_strings": -1.2,
+}
+
+
+def find_melody(song: Song, track: int | None = None) -> Array:
+    """Which of `song.pitched` are the melody. It passes to another channel where the best one rests."""
+    notes = song.pitched
+    if track is not None:
+        if not (notes["track"] == track).any():
+            raise MidiError(f"{song.name}: track {track} has no pitched notes (tuneit info lists the tracks)")
+        return _line(notes, notes["track"] == track)
+    is_top = on_top(notes)
+    channels = np.unique(notes["channel"]).tolist()
+    scores = {channel: _score(song, channel, is_top) if len(channels) > 1 else 0.0 for channel in channels}
+    first, *others = sorted(channels, key=lambda channel: -scores[channel])
+    melody = _line(notes, notes["channel"] == first)
+    for channel in others:
+        if scores[channel] > scores[first] - HANDOVER_MARGIN:
+            tune = notes[melody]
+            nearby = highest_at(
+                tune["start"] - HANDOVER_REST, tune["end"] + HANDOVER_REST, tune["pitch"], notes["start"]
+            )
+            stretch = (notes["channel"] == channel) & (nearby < 0)
+            if stretch.any() and is_top[stretch].mean() > 0.25:
+                melody |= _line(notes, stretch)
+    return melody
+
+
+def _line(notes: Array, chosen: Array) -> Array:
+    """The tune in one part: all of a single line, or the top of a part that also accompanies."""
+    part = notes[chosen]
+    is_top = on_top(part)
+    alone = len(part) == len(notes)
+    line = chosen.copy()
+    if is_top.mean() < (0.95 if alone else SINGLE_LINE):
+        line[chosen] = is_top & (depth_in_surroundings(part, part["pitch"], 2.0) < INNER_DEPTH)
+    return line
+
+
+def _score(song: Song, channel: int, is_top: Array) -> float:
+    names = [song.track_name(track) for track in np.unique(song.pitched["track"][song.pitched["channel"] == channel])]
+    named = any(MELODY_NAME.search(name) and not SUPPORT_NAME.search(name) for name in names)
+    traits = channel_traits(song, channel, is_top)
+    return sum(WEIGHTS[name] * value for name, value in traits.items()) + NAME_BONUS * named
+
+
+def channel_traits(song: Song, channel: int, is_top: Array) -> dict[str, float]:
+    notes, own = song.pitched, song.pitched["channel"] == channel
+    part, controls = notes[own], song.controls[song.controls["channel"] == channel]
+    line = part[on_top(part)]
+    leaps, gaps = np.abs(np.diff(line["pitch"], append=line["pitch"][-1])), np.diff(line["start"], append=np.inf)
+    volumes = controls["data2"][(controls["kind"] == CONTROL_CHANGE) & (controls["data1"] == VOLUME)]
+    bars = len(np.unique(line["start"] // 4))
+    height, program = float(np.median(line["pitch"])), int(part["program"][len(part) // 2])
+    shares = np.bincount(line["pitch"]) / len(line)
+    lyrics = np.array([time for time, _ in song.events_of("lyrics", "text") if time > 0])
+    sung = np.searchsorted(line["start"], lyrics + 2 * TOGETHER) > np.searchsorted(line["start"], lyrics - 2 * TOGETHER)
+    rhythms = np.bincount((line["start"] // 4).astype(int), 2 ** (np.rint(line["start"] * 4) % 16))
+    traits = {
+        "single_line": len(line) / len(part),
+        "on_top": is_top[own].sum() / len(line),
+        "log_coverage": np.log(bars / (notes["start"][-1] // 4 + 1)),
+        "low": max(60 - height, 0) / 12,
+        "high": max(height - 76, 0) / 12,
+        "steps": np.mean((leaps > 0) & (leaps <= 2)),
+        "leaps": np.mean(leaps > 7),
+        "pitch_variety": min(-np.sum(shares * np.log(shares + 1e-9)), 2.2),
+        "odd_pace": abs(np.log(len(line) / bars / 4)),
+        "breaths": min(np.mean(gaps - (line["end"] - line["start"]) > 0.75), 0.15),
+        "same_rhythm": np.sum((rhythms[1:] == rhythms[:-1]) & (rhythms[1:] > 0)) / bars,
+        "log_loudness": np.log(part["velocity"].mean() * ((volumes.max() if len(volumes) else 100) + 10)),
+        "bends": np.sum(controls["kind"] == PITCH_BEND) > 20,
+        "sings_the_lyrics": sung.sum() / max(len(lyrics), len(line), 30),
+        "wind_or_lead": 56 <= program < 88,
+        "bass_instrument": 32 <= program < 40,
+        "pad_or_strings": 48 <= program < 52 or program >= 88,
+    }
+    return {name: float(value) for name, value in traits.items()}

@@ -1,0 +1,1 @@
+"""From an analysed song to a new arrangement."""

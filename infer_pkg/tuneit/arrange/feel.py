@@ -1,0 +1,67 @@
+"""How a genre plays its notes: swing, accents, articulation and instruments. Fitted from the training songs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tuneit.analysis.chart import Analysis
+from tuneit.analysis.swing import DOTTED, STRAIGHT, TRIPLET
+from tuneit.song import Array
+
+# Times that we make up lie on this many parts of a quarter note, which every common resolution holds exactly.
+TIME_GRAIN = 96
+
+
+@dataclass(frozen=True)
+class Feel:
+    # [tempo, where the off-beat falls] pairs; none for a straight genre.
+    swing: list[list[float]] = field(default_factory=list)
+    # For "chords" and "bass": velocity offsets for the eight steps of two beats.
+    accents: dict[str, list[float]] = field(default_factory=dict)
+    # For "chords" and "bass": the share of its steps for which a note is held.
+    gates: dict[str, float] = field(default_factory=dict)
+    # For "melody", "chords" and "bass": [General MIDI program, lowest pitch, highest pitch], best first.
+    instruments: dict[str, list[list[int]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Where each beat's off-beat lies in the input, and where it goes in the output."""
+
+    analysis: Analysis
+    before: Array
+    after: Array
+
+    def move(self, times: Array) -> Array:
+        grid = self.analysis.grid
+        knots = grid.step_times(self.before)
+        return times + to_grain(np.interp(times, knots, grid.step_times(self.after) - knots))
+
+    def move_notes(self, notes: Array) -> Array:
+        moved = notes.copy()
+        for edge in ("start", "end", "held"):
+            moved[edge] = self.move(notes[edge])
+        moved["end"] = np.where(moved["end"] > moved["start"], moved["end"], moved["start"] + 1 / TIME_GRAIN)
+        return moved
+
+    def of_steps(self, steps: Array) -> Array:
+        times = self.analysis.grid.step_times(self.after)
+        return to_grain(np.interp(steps, np.arange(len(times)), times))
+
+
+def to_grain(times: Array) -> Array:
+    return np.rint(times * TIME_GRAIN) / TIME_GRAIN
+
+
+def find_timing(analysis: Analysis, feel: Feel | None, strength: float) -> Timing:
+    """The genre's swing replaces the input's own, so the two never add up. Without a feel, nothing moves."""
+    beats = analysis.subdivision
+    if feel is None:
+        return Timing(analysis, beats.offbeat, beats.offbeat)
+    before, target = beats.offbeat, np.full(len(beats.offbeat), STRAIGHT)
+    if feel.swing:
+        tempos, offbeats = np.array(feel.swing).T
+        before = np.where(beats.dotted, DOTTED, before)
+        target[~beats.sixteenths] = np.interp(analysis.chart.tempo, tempos, offbeats)
+    target[beats.ternary] = TRIPLET
+    return Timing(analysis, before, before + strength * (target - before))

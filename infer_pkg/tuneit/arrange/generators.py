@@ -1,0 +1,100 @@
+"""The two kinds of generator. Each turns an analysed song into new parts."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from tuneit.analysis.chart import Analysis
+from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY, find_roles
+from tuneit.arrange.feel import Feel, Timing
+from tuneit.arrange.form import Form
+from tuneit.arrange.laying import lay_style
+from tuneit.arrange.sheet import harmony_planes, lead_roll
+from tuneit.arrange.styles import Style, choose_style, styles_from_json
+from tuneit.arrange.voicing import voice_bass, voice_chords
+from tuneit.arrange.windows import run_in_windows
+from tuneit.devices import CPU, Session
+from tuneit.roll import PHRASE_BEATS, SOUNDING, STEPS_PER_BEAT, piano_roll, runs_as_notes, sixteenths
+from tuneit.song import Array, Song, in_order, make_notes
+
+# The margin covers all that the network can see, so the windows join exactly.
+SHEET_WINDOW, SHEET_MARGIN = 96, 6
+GPU_BATCH = 64
+
+
+@dataclass(frozen=True)
+class Parts:
+    notes: dict[int, Array]  # by role; a role that is absent keeps the input's notes
+    pedal: bool = False
+
+
+@dataclass(frozen=True)
+class SheetGenerator:
+    """Writes a bass and chords under the input's lead."""
+
+    session: Session
+    feel: Feel | None
+
+    @property
+    def styles(self) -> list[Style]:
+        return _styles(self.session)
+
+    def write(self, form: Form, timing: Timing, source: str | None, seed: int) -> Parts:
+        return self.write_in(choose_style(self.styles, timing.analysis.chart, source, seed), form, timing)
+
+    def write_in(self, style: Style, form: Form, timing: Timing) -> Parts:
+        chart = timing.analysis.chart
+        lead, planes, sketch = lead_roll(chart), harmony_planes(chart), lay_style(style, chart, form, timing.after)
+        scores = self.scores(lead, planes, sketch)
+        bass = voice_bass(chart, sketch, planes, lead, scores[0])
+        chords = voice_chords(chart, sketch, planes, lead, scores[1], bass)
+        parts = {BASS: self._played(bass, "bass", timing), CHORDS: self._played(chords, "chords", timing)}
+        return Parts(parts, style.pedal)
+
+    def scores(self, lead: Array, planes: Array, sketch: Array) -> Array:
+        network, batch = partial(self.session.run, "scores"), 1 if self.session.provider == CPU else GPU_BATCH
+        return run_in_windows(network, [lead, planes, sketch], len(planes), SHEET_WINDOW, SHEET_MARGIN, batch)
+
+    def _played(self, notes: Array, part: str, timing: Timing) -> Array:
+        gate, accents = (self.feel.gates[part], self.feel.accents[part]) if self.feel else (1.0, [0.0])
+        # Articulation trims the end of a note by less than half a step, however long the note is.
+        stop = notes["step"] + notes["length"] - np.minimum((1 - gate) * notes["length"], 0.3)
+        beat, step = np.divmod(notes["step"], STEPS_PER_BEAT)
+        place = timing.analysis.grid.position[beat] * STEPS_PER_BEAT + step
+        accent = np.rint(accents)[place % len(accents)]
+        return make_notes(timing.of_steps(notes["step"]), timing.of_steps(stop), notes["pitch"], accent)
+
+
+@dataclass(frozen=True)
+class RollGenerator:
+    """The paper's: it redraws the whole roll, tune and all, and has no random choices."""
+
+    session: Session
+    feel: Feel | None
+
+    def write(self, form: Form, timing: Timing, source: str | None, seed: int) -> Parts:
+        drawn = runs_as_notes(self.draw(timing.analysis) > 0.5)
+        start, stop = drawn["step"], drawn["step"] + drawn["length"]
+        notes = in_order(make_notes(start / STEPS_PER_BEAT, stop / STEPS_PER_BEAT, drawn["pitch"], 0))
+        notes = notes[notes["start"] < timing.analysis.song.length]
+        roles = find_roles(Song(notes)) if len(notes) else np.zeros(0)
+        return Parts({role: notes[roles == role] for role in (MELODY, FILL, CHORDS, BASS)})
+
+    def draw(self, analysis: Analysis) -> Array:
+        roll = piano_roll(sixteenths(analysis.song.pitched))[SOUNDING]
+        batch = 4 if self.session.provider == CPU else GPU_BATCH
+        beats = len(roll) // STEPS_PER_BEAT
+
+        def network(windows: Array) -> Array:
+            return self.session.run("redrawn", windows[:, None])
+
+        return run_in_windows(network, [roll], beats, PHRASE_BEATS, PHRASE_BEATS // 4, batch)[0]
+
+
+Generator = SheetGenerator | RollGenerator
+
+
+@cache
+def _styles(session: Session) -> list[Style]:
+    return styles_from_json(session.metadata["styles"])

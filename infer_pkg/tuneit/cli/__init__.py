@@ -1,0 +1,24 @@
+"""The tuneit command. Each command parses, calls the Python API and prints; its imports wait until it runs."""
+
+import os
+
+from tuneit.cli import bench, compare, info, score, transfer
+from tuneit.cli.shell import new_app, run
+
+app = new_app(
+    "Rewrite a MIDI song in another genre, and score the genre of many files.", "tuneit transfer song.mid --to jazz"
+)
+for command, example in (
+    (transfer.transfer, "song.mid --to jazz"),
+    (score.score, "songs/ --format csv -o genres.csv"),
+    (compare.compare, "song.mid song.jazz.mid"),
+    (bench.bench, "--threads 1 --json"),
+    (info.info, "song.mid"),
+):
+    app.command(epilog=f"Example: tuneit {command.__name__} {example}")(command)
+
+
+def main() -> None:
+    # Our matrices are too small for BLAS threads, which would only fight the workers for the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    run(app, "tuneit")

@@ -1,0 +1,35 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tuneit
+from tuneit.cli.shell import JsonOption, ModelOption
+from tuneit.tables import markdown_table, printable
+
+
+def info(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A MIDI file.")] = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the models, genres and usable devices; or, for a file, its tracks, metre and detected melody."""
+    from tuneit.midi.read import read_midi
+    from tuneit.overview import model_overview, song_overview
+
+    facts = song_overview(read_midi(file)) if file else model_overview(tuneit.load_model(model))
+    if as_json:
+        print(json.dumps(facts))
+        return
+    tracks = facts.pop("tracks", [])
+    for name, value in facts.items():
+        if value not in (None, []):
+            print(printable(f"{name.replace('_', ' '):16} {_text(value)}"))
+    if tracks:
+        header = [name.replace("_", " ") for name in tracks[0]]
+        print("\n" + markdown_table(header, [list(map(_text, track.values())) for track in tracks]))
+
+
+def _text(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

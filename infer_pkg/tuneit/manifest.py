@@ -1,0 +1,74 @@
+"""The manifest of a model folder, and the checks that the folder is whole."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tuneit.errors import ModelError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+# What a network takes: a lead sheet and a sketch, a two-channel roll, a one-channel roll, or that as a vector.
+SHEET, ONSET_ROLL, ROLL, FLAT_ROLL = "sheet", "onset-roll", "roll", "flat-roll"
+
+
+@dataclass(frozen=True)
+class Network:
+    file: str
+    encoding: str
+    genres: list[str]  # a classifier's classes, or the genres that a generator was trained to come from
+    half_file: str | None = None  # the same network in float16, for GPUs
+    feel: dict[str, Any] | None = None
+    recipe: dict[str, Any] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    genres: list[str]
+    generators: dict[str, Network]  # by target genre
+    classifiers: dict[str, Network]  # the first is the default
+    checksums: dict[str, str]
+    format_version: int = FORMAT_VERSION
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format_version"] > FORMAT_VERSION:
+            version = content["format_version"]
+            raise ModelError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade tuneit")
+        networks = {
+            kind: {name: Network(**entry) for name, entry in content[kind].items()}
+            for kind in ("generators", "classifiers")
+        }
+        manifest = Manifest(**content | networks)
+        for kind, encodings in (("generators", (SHEET, ROLL)), ("classifiers", (ONSET_ROLL, FLAT_ROLL))):
+            for network in networks[kind].values():
+                if network.encoding not in encodings:
+                    raise ValueError(f"unknown encoding {network.encoding!r}")
+                for name in filter(None, (network.file, network.half_file)):
+                    _check_file(folder, name, manifest.checksums[name])
+    except OSError as error:
+        raise ModelError(f"{folder}: not a model folder: it has no readable {MANIFEST}") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError(f"{path}: damaged manifest ({type(error).__name__}: {error})") from error
+    return manifest
+
+
+def _check_file(folder: Path, name: str, expected: str) -> None:
+    if Path(name).name != name:
+        raise ValueError(f"{name!r} is outside the model folder")
+    try:
+        content = (folder / name).read_bytes()
+    except OSError as error:
+        raise ModelError(f"{folder / name}: this file of the model is missing or unreadable") from error
+    if checksum(content) != expected:
+        raise ModelError(f"{folder / name}: wrong checksum; the file is damaged or from another model")

@@ -1,0 +1,91 @@
+"""MIDI file to song."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuneit.errors import MidiError
+from tuneit.files import PathLike
+from tuneit.midi.framing import FramedFile, frame
+from tuneit.midi.performance import play
+from tuneit.song import CONTROL, DEFAULT_TEMPO, NOTE_ON, Array, Song
+
+MAX_BYTES = 8_000_000
+MAX_BARS = 10_000  # of 4/4
+MAX_QUARTERS = 4 * MAX_BARS
+MAX_TRACKS = 2_000
+SONG_EVENTS = frozenset(
+    {"set_tempo", "time_signature", "key_signature", "marker", "cue_marker", "lyrics", "text", "copyright", "sysex"}
+)
+
+
+def read_midi(path: PathLike) -> Song:
+    return parse_midi(read_bytes(path), str(path))
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The file's content, or just enough of it to tell that it is too large."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise MidiError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from error
+
+
+def parse_midi(data: bytes, name: str = "song") -> Song:
+    try:
+        if len(data) > MAX_BYTES:
+            raise MidiError(f"larger than the limit of {MAX_BYTES // 1_000_000} MB")
+        if data.count(b"MTrk") > MAX_TRACKS:
+            raise MidiError(f"more than the limit of {MAX_TRACKS:,} tracks")
+        return replace(_song(frame(data)), name=name)
+    except MidiError as error:
+        raise MidiError(f"{name}: {error}") from None
+
+
+def _song(file: FramedFile) -> Song:
+    offsets = np.cumsum([0] + [track.end * file.sequential for track in file.tracks]).tolist()
+    placed = list(zip(file.tracks, offsets, strict=False))
+    events = [(tick + offset, message) for track, offset in placed for tick, message in track.events]
+    events = sorted((event for event in events if event[1].type in SONG_EVENTS), key=lambda event: event[0])
+
+    rows = np.concatenate([np.zeros((0, 4), int)] + [t.messages + np.array([offset, 0, 0, 0]) for t, offset in placed])
+    track_of_row = np.repeat(np.arange(len(placed)), [len(track.messages) for track in file.tracks])
+    order = np.argsort(rows[:, 0], kind="stable")
+    ticks, status, data1, data2 = rows[order].T
+    messages = np.zeros(len(rows), CONTROL)
+    messages["time"] = _quarters(ticks, file.division, events)
+    messages["kind"], messages["channel"], messages["track"] = status & 0xF0, status & 0x0F, track_of_row[order]
+    messages["data1"], messages["data2"] = data1, data2
+    if (messages["time"][messages["kind"] <= NOTE_ON] > MAX_QUARTERS).any():
+        raise MidiError(f"longer than the limit of {MAX_BARS:,} bars")
+    messages = messages[messages["time"] <= MAX_QUARTERS]
+
+    times = _quarters(np.array([tick for tick, _ in events]), file.division, events).tolist()
+    timed = [(time, message) for time, (_, message) in zip(times, events, strict=True) if time <= MAX_QUARTERS]
+    ends = _quarters(np.array([track.end + offset for track, offset in placed]), file.division, events)
+    length = float(max(ends[ends <= MAX_QUARTERS].max(initial=0), messages["time"].max(initial=0)))
+    notes, controls = play(messages, [message for _, message in timed if message.type == "sysex"], length)
+    names = {
+        number: message.name
+        for number, track in enumerate(file.tracks)
+        for _, message in reversed(track.events)
+        if message.type == "track_name"
+    }
+    resolution = file.division if file.division > 0 else 960
+    return Song(notes, controls, timed, names, resolution, length, repairs=tuple(file.repairs))
+
+
+def _quarters(ticks: Array, division: int, events: list[tuple[int, Any]]) -> Array:
+    if division > 0:
+        return ticks / division
+    # SMPTE ticks count real time, so the tempo events only say where the beats fall.
+    frames_per_second = -(division >> 8)
+    ticks_per_second = (30000 / 1001 if frames_per_second == 29 else frames_per_second) * (division & 0xFF)
+    tempos = {0: DEFAULT_TEMPO} | {tick: message.tempo for tick, message in events if message.type == "set_tempo"}
+    changes, rates = np.array(list(tempos)), 1e6 / np.array(list(tempos.values())) / ticks_per_second
+    elapsed = np.append(0, np.cumsum(np.diff(changes) * rates[:-1]))
+    segment = np.searchsorted(changes, ticks, "right") - 1
+    return np.round((elapsed[segment] + (ticks - changes[segment]) * rates[segment]) * 960) / 960

@@ -1,0 +1,59 @@
+"""Song to MIDI file."""
+
+import io
+from functools import lru_cache
+from typing import Any
+
+import mido
+import numpy as np
+
+from tuneit.song import CHANNEL_PRESSURE, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE, Song
+
+
+def midi_bytes(song: Song) -> bytes:
+    """A type 1 file: the song's own events on the first track, then each track that holds anything."""
+    file = mido.MidiFile(type=1, ticks_per_beat=song.ticks_per_beat)
+    file.tracks.append(_conductor_track(song))
+    for number in np.union1d(song.notes["track"], song.controls["track"]).tolist():
+        file.tracks.append(_track(song, number))
+    buffer = io.BytesIO()
+    file.save(file=buffer)
+    return buffer.getvalue()
+
+
+def _conductor_track(song: Song) -> mido.MidiTrack:
+    track, previous = mido.MidiTrack(), 0
+    for time, message in [*song.events, (song.length, mido.MetaMessage("end_of_track"))]:
+        tick = max(round(time * song.ticks_per_beat), previous)
+        track.append(message.copy(time=tick - previous))
+        previous = tick
+    return track
+
+
+def _track(song: Song, number: int) -> mido.MidiTrack:
+    notes, controls = song.notes[song.notes["track"] == number], song.controls[song.controls["track"] == number]
+    starts = np.rint(notes["start"] * song.ticks_per_beat)
+    ends = np.maximum(np.rint(notes["end"] * song.ticks_per_beat), starts + 1)
+    ticks = np.rint(controls["time"] * song.ticks_per_beat)
+    # Within a tick: releases, then controls, then presses.
+    rows = np.concatenate(
+        [
+            np.column_stack([ends, NOTE_OFF | notes["channel"], notes["pitch"], np.zeros(len(notes))]),
+            np.column_stack([ticks, controls["kind"] | controls["channel"], controls["data1"], controls["data2"]]),
+            np.column_stack([starts, NOTE_ON | notes["channel"], notes["pitch"], notes["velocity"]]),
+        ]
+    ).astype(int)
+    rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    rows[:, 0] = np.diff(rows[:, 0], prepend=0)
+    track = mido.MidiTrack()
+    if number in song.track_names:
+        track.append(mido.MetaMessage("track_name", name=song.track_names[number]))
+    track.extend(map(_message, *rows.T.tolist()))
+    return track
+
+
+@lru_cache(maxsize=1 << 14)
+def _message(delta: int, status: int, data1: int, data2: int) -> Any:
+    """Building a mido message costs more than writing it, and songs repeat theirs."""
+    one_byte = status & 0xF0 in (PROGRAM_CHANGE, CHANNEL_PRESSURE)
+    return mido.Message.from_bytes([status, data1] if one_byte else [status, data1, data2], time=delta)

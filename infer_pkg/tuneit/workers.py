@@ -1,0 +1,72 @@
+"""Spreads work over processes, in order and in constant memory."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import chain, islice
+from typing import TypeVar
+
+from tuneit.errors import TuneitError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A fork starts in milliseconds, where a fresh interpreter must import numpy again. Only Linux forks safely.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+FEWEST_FOR_WORKERS = 4 if START_METHOD == "fork" else 32
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, chunk: int = 2
+) -> Iterator[Result]:
+    """`map` over `jobs` processes (by default one a core), or in this process if there are only a few items."""
+    items = iter(items)
+    jobs = jobs or usable_cores()
+    head = list(islice(items, max(FEWEST_FOR_WORKERS, jobs * chunk)))
+    items = chain(head, items)
+    if jobs == 1 or len(head) < FEWEST_FOR_WORKERS:
+        yield from map(function, items)
+        return
+    jobs = min(jobs, -(-len(head) // chunk))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker)
+    pending: deque[Future[list[Result]]] = deque()
+    try:
+        while batch := list(islice(items, chunk)):
+            pending.append(pool.submit(_apply, function, batch))
+            while pending and (pending[0].done() or len(pending) > 8 * jobs):
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    except BrokenProcessPool as error:
+        raise TuneitError(
+            "a worker process was killed, perhaps for lack of memory; the work so far is whole"
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _apply(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
+    return [function(item) for item in batch]
+
+
+def _start_worker() -> None:
+    # Ctrl-C reaches every process in the terminal, and the parent alone answers it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tuneit
+from tuneit.cli.shell import ForceOption, JobsOption
+from tuneit.files import check_output
+from tuneit_train.cli.options import DataOption, JudgesOption
+
+
+def evaluate(
+    model: Annotated[Path, typer.Argument(metavar="MODEL_DIR", help="An exported model.")],
+    data: DataOption,
+    judges: JudgesOption = None,
+    split: Annotated[str, typer.Option(metavar="test|validation", help="Tune on validation; report on test.")] = "test",
+    limit: Annotated[int | None, typer.Option(min=1, help="Songs or phrases a direction.", show_default="all")] = None,
+    rows: Annotated[
+        list[str] | None, typer.Option("--row", help="Only this row, such as model, beside copy. Repeatable.")
+    ] = None,
+    strength: float = 1.0,
+    seed: int = 0,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the figures as JSON.")
+    ] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save some phrases before and after, as PNG.")
+    ] = None,
+    jobs: JobsOption = None,
+    force: ForceOption = False,
+) -> None:
+    """Measure transfers in every direction, in percent with 95% intervals, beside real music and ways to cheat."""
+    from tuneit_train.data.dataset import Dataset
+    from tuneit_train.evaluation import evaluate as evaluating
+    from tuneit_train.evaluation.pictures import before_and_after
+    from tuneit_train.evaluation.tables import score_table, texture_table
+    from tuneit_train.json_files import write_json
+    from tuneit_train.plots import save_figure
+
+    for path in filter(None, (output, picture)):
+        check_output(path, [], force)
+    loaded, dataset, settings = tuneit.load_model(model), Dataset(data), tuneit.Settings(strength=strength, seed=seed)
+    report = evaluating.evaluate(
+        loaded, dataset, judges and tuneit.load_model(judges), split, limit, rows, settings, jobs
+    )
+    if output:
+        write_json(output, report)
+    if picture:
+        source, target = next(iter(report["directions"])).split(" to ")
+        save_figure(before_and_after({f"as {target}": loaded}, dataset, source, target, split), picture)
+    print(score_table(report), texture_table(report), sep="\n\n")

@@ -1,0 +1,97 @@
+"""The prepared data set: one zip file with an index and one compressed record a song."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from tuneit.analysis.chart import Chart
+from tuneit.errors import TuneitError, UsageError
+from tuneit.genres import match_genre
+from tuneit.midi.read import parse_midi
+from tuneit.roll import PHRASE_BEATS, STEPS_PER_BEAT, is_played, phrases, piano_roll
+from tuneit.song import Array, Song, in_order, make_notes
+
+FORMAT_VERSION = 1
+ARCHIVE, INDEX = "songs.zip", "index.json"
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Entry:
+    record: str
+    name: str
+    genre: str
+    split: str
+
+
+def pack_record(heard: Array, chart: Chart | None, midi: bytes = b"") -> bytes:
+    """`heard` is the notes on sixteenths. A silent phrase has no chart, and no phrase has a MIDI file."""
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, heard=heard, midi=np.frombuffer(midi, np.uint8), **(vars(chart) if chart else {}))
+    return buffer.getvalue()
+
+
+def phrase_song(heard: Array, name: str) -> Song:
+    start, end = heard["step"] / STEPS_PER_BEAT, (heard["step"] + heard["length"]) / STEPS_PER_BEAT
+    return Song(in_order(make_notes(start, end, heard["pitch"])), length=PHRASE_BEATS, name=name)
+
+
+class Dataset:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            self._archive = zipfile.ZipFile(folder / ARCHIVE)
+            index = json.loads(self._archive.read(INDEX))
+        except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
+            raise TuneitError(f"{folder}: not a prepared data set (make one with tuneit-train prepare)") from error
+        if index["format_version"] > FORMAT_VERSION:
+            raise TuneitError(f"{folder}: data format {index['format_version']} needs a newer tuneit")
+        self.has_songs: bool = index["kind"] == "songs"
+        self._entries = [Entry(**entry) for entry in index["entries"]]
+
+    @cached_property
+    def genres(self) -> list[str]:
+        return sorted({entry.genre for entry in self._entries})
+
+    def choose_genres(self, names: list[str]) -> list[str]:
+        genres = sorted({match_genre(name, self.genres) for name in names or self.genres})
+        if len(genres) < 2:
+            raise UsageError("training needs at least two different genres")
+        return genres
+
+    def entries(self, genre: str, split: str, limit: int | None = None) -> list[Entry]:
+        """In a fixed random order, so that the first few are a fair sample."""
+        chosen = [entry for entry in self._entries if (entry.genre, entry.split) == (genre, split)]
+        if not chosen:
+            raise TuneitError(f"{self.folder}: no {genre} music in the {split} split")
+        return [chosen[i] for i in np.random.default_rng(0).permutation(len(chosen))[:limit]]
+
+    def phrases(self, entry: Entry) -> Array:
+        """(phrases, 2, 64, 84). Published phrases all count, as in the paper; a song's near-empty ones do not."""
+        cut = phrases(piano_roll(self._record(entry)["heard"]))
+        return cut[is_played(cut)] if self.has_songs else cut
+
+    def chart(self, entry: Entry) -> Chart | None:
+        record = self._record(entry)
+        return Chart(record["notes"], record["beats"], record["harmony"]) if "notes" in record else None
+
+    def charts(self, genre: str, split: str, limit: int | None = None) -> Iterator[Chart]:
+        return (chart for entry in self.entries(genre, split, limit) if (chart := self.chart(entry)))
+
+    def song(self, entry: Entry) -> Song:
+        record = self._record(entry)
+        if self.has_songs:
+            return parse_midi(record["midi"].tobytes(), entry.name)
+        return phrase_song(record["heard"], entry.name)
+
+    def songs(self, genre: str, split: str, limit: int | None = None) -> Iterator[Song]:
+        return (song for entry in self.entries(genre, split, limit) if len((song := self.song(entry)).pitched))
+
+    def _record(self, entry: Entry) -> np.lib.npyio.NpzFile:
+        return np.load(io.BytesIO(self._archive.read(entry.record)))

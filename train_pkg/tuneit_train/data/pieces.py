@@ -1,0 +1,61 @@
+"""Groups the files that hold one piece of music, and splits the data by those groups."""
+
+import re
+from pathlib import PurePath
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from tuneit.analysis.chart import Chart
+from tuneit.analysis.roles import MELODY
+from tuneit.song import Array
+
+RUN_LENGTH = 8
+COMMON_RUN = 12  # a run of intervals found in more files than this is a scale or a cliche
+SHARED_RUNS, FEWEST_SHARED = 0.15, 8
+HELD_OUT = 0.1
+
+
+def fingerprint(chart: Chart) -> Array:
+    """Hashes of the tune's runs of intervals, which survive a change of key, tempo or arrangement."""
+    melody = chart.notes[chart.notes["role"] == MELODY][::-1]
+    intervals = np.diff(melody["pitch"][np.unique(melody["step"], return_index=True)[1]]).astype(np.int64)
+    intervals = intervals[intervals != 0] % 12
+    if len(intervals) < RUN_LENGTH:
+        return np.zeros(0, np.int64)
+    return np.unique(np.convolve(intervals, 12 ** np.arange(RUN_LENGTH), "valid"))
+
+
+def title(name: str) -> str:
+    """A file's name without the artist, version and sequencer's initials that collections add to it."""
+    stem = PurePath(name).stem.split("_-_")[-1]
+    if stem.count("_") and not re.search(r"\d", stem.split("-")[0]):
+        stem = re.sub(r"(-.*|_[a-z]{2,3}\d?)$", "", stem) if stem[0].islower() else stem
+    letters = re.sub(r"\W|_", "", stem.casefold())
+    # A lone final digit marks a take, except in a numbered series.
+    return re.sub(r"^(\D{6,})\d$", r"\1", letters) or stem
+
+
+def find_pieces(names: list[str], fingerprints: list[Array]) -> Array:
+    """A piece number for each file. Files with the same title or much of the same tune share one."""
+    sizes = np.array([len(hashes) for hashes in fingerprints])
+    _, column, counts = np.unique(np.concatenate(fingerprints), return_inverse=True, return_counts=True)
+    row, rare = np.repeat(np.arange(len(names)), sizes), counts[column] <= COMMON_RUN
+    holds = sparse.csr_array((np.ones(rare.sum()), (row[rare], column[rare])), (len(names), len(counts) + 1))
+    shared = (holds @ holds.T).tocoo()
+    alike = shared.data >= np.maximum(SHARED_RUNS * np.minimum(sizes[shared.row], sizes[shared.col]), FEWEST_SHARED)
+    _, first, same_title = np.unique([title(name) for name in names], return_index=True, return_inverse=True)
+    ends = np.append(shared.row[alike], np.arange(len(names))), np.append(shared.col[alike], first[same_title])
+    return connected_components(sparse.coo_array((np.ones(len(ends[0])), ends), (len(names),) * 2), directed=False)[1]
+
+
+def split_by_piece(pieces: Array, genres: list[str]) -> list[str]:
+    """A tenth of each genre's pieces each for test and validation, and at least one."""
+    splits: dict[int, str] = {}
+    for genre in sorted(set(genres)):
+        own = [piece for piece in np.unique(pieces[np.array(genres) == genre]).tolist() if piece not in splits]
+        held_out = max(round(HELD_OUT * len(own)), 1)
+        for rank, piece in enumerate(np.random.default_rng(0).permutation(own).tolist()):
+            splits[piece] = "test" if rank < held_out else "validation" if rank < 2 * held_out else "train"
+    return [splits[piece] for piece in pieces.tolist()]

@@ -1,0 +1,38 @@
+"""Encodes one song or phrase for the data set."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tuneit.analysis.beats import is_free_time
+from tuneit.analysis.chart import analyse, require_notes
+from tuneit.errors import MidiError
+from tuneit.midi.read import parse_midi, read_bytes
+from tuneit.midi.write import midi_bytes
+from tuneit.roll import PHRASE_BEATS, runs_as_notes, sixteenths
+from tuneit.song import Array
+from tuneit_train.data.dataset import pack_record, phrase_song
+from tuneit_train.data.pieces import fingerprint
+
+
+def song_record(path: Path, drop_channels: list[tuple[str, int]]) -> tuple[bytes, Array] | str:
+    """The record and the tune's fingerprint, or the reason to leave the file out."""
+    try:
+        midi = read_bytes(path)
+        song = parse_midi(midi, str(path))
+        for channel in [channel for folder, channel in drop_channels if folder in path.parent.parts]:
+            song = replace(song, notes=song.notes[song.notes["channel"] != channel])
+            midi = midi_bytes(song)
+        require_notes(song)
+    except MidiError as error:
+        return str(error).removeprefix(f"{path}: ")
+    if is_free_time(song):
+        return "played in free time"
+    if song.pitched["end"].max() < PHRASE_BEATS:
+        return "shorter than four bars"
+    chart = analyse(song).chart
+    return pack_record(sixteenths(song.pitched), chart, midi), fingerprint(chart)
+
+
+def phrase_record(roll: Array) -> bytes:
+    heard = runs_as_notes(roll)
+    return pack_record(heard, analyse(phrase_song(heard, "phrase")).chart if len(heard) else None)

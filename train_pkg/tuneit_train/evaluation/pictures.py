@@ -1,0 +1,32 @@
+"""The paper's figure 7: the same phrases through several models."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from tuneit.analysis.chart import analyse
+from tuneit.arrange.arranger import Settings, arrange
+from tuneit.models import Model
+from tuneit.roll import PHRASE_STEPS, phrases, piano_roll, sixteenths
+from tuneit.song import Array, Song
+from tuneit_train.data.dataset import Dataset
+from tuneit_train.plots import roll_grid
+
+PICTURED = 4
+
+
+def before_and_after(models: dict[str, Model], data: Dataset, source: str, target: str, split: str = "test") -> Figure:
+    songs = list(data.songs(source, split, PICTURED))
+    middles = [int(song.pitched["start"][len(song.pitched) // 2] // 16) for song in songs]
+
+    def middle_phrases(music: list[Song]) -> Array:
+        rolls = (
+            piano_roll(sixteenths(song.pitched), (n + 1) * PHRASE_STEPS) for song, n in zip(music, middles, strict=True)
+        )
+        return np.stack([phrases(roll)[-1].mean(axis=0) for roll in rolls])
+
+    columns = {source: middle_phrases(songs)}
+    for title, model in models.items():
+        columns[title] = middle_phrases(
+            [arrange(analyse(song), model.generator(target), Settings(source)) for song in songs]
+        )
+    return roll_grid(columns)

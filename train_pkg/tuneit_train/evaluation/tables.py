@@ -1,0 +1,51 @@
+"""An evaluation as Markdown tables."""
+
+from typing import Any
+
+from tuneit.tables import markdown_table
+
+SCORES = {
+    "cnn": "CNN judge",
+    "mlp": "paper's MLP",
+    "transfer_strength": "strength",
+    "gap_closed": "gap closed",
+    "harmony_kept": "harmony",
+    "melody_kept": "melody",
+    "top_voice_kept": "top voice",
+    "new_notes": "new notes",
+}
+
+
+def percent(value: list[float] | None) -> str:
+    """The value and half the width of its interval."""
+    return f"{100 * value[0]:.1f} ±{50 * (value[2] - value[1]):.1f}" if value else ""
+
+
+def score_table(report: dict[str, Any]) -> str:
+    rows = [
+        [direction, system, *(percent(row.get(name)) for name in SCORES)]
+        for direction, systems in report["directions"].items()
+        for system, row in systems.items()
+    ]
+    rows += [
+        [f"real {g}", report["split"], *(percent(row.get(name)) for name in SCORES)]
+        for g, row in report["real"].items()
+    ]
+    return markdown_table(["direction", "row", *SCORES.values()], rows)
+
+
+def texture_table(report: dict[str, Any]) -> str:
+    """Real music's means, and the model's as a multiple of them."""
+    columns = {}
+    for genre, real in report["real"].items():
+        columns[f"real {genre}"] = {name: f"{value:.3g}" for name, value in real["texture"].items()}
+        for direction, systems in report["directions"].items():
+            if direction.endswith(f" to {genre}") and "model" in systems:
+                ours = systems["model"]["texture"]
+                columns[direction] = {
+                    name: f"x{ours[name] / max(value, 1e-9):.2f}" for name, value in real["texture"].items()
+                }
+    names = next(iter(columns.values()))
+    return markdown_table(
+        ["measure", *columns], [[name, *(column[name] for column in columns.values())] for name in names]
+    )

@@ -1,0 +1,1 @@
+"""The CycleGAN: networks, losses and the training loop."""

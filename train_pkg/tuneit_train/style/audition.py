@@ -1,0 +1,109 @@
+"""Tries every style on a medley of other genres' songs, to learn what each does to real music."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from tuneit.analysis.chart import Analysis, Chart, analyse
+from tuneit.analysis.grid import Grid
+from tuneit.analysis.swing import Subdivision
+from tuneit.arrange.feel import find_timing
+from tuneit.arrange.form import find_form
+from tuneit.arrange.generators import SheetGenerator
+from tuneit.arrange.mixing import mix
+from tuneit.arrange.styles import Style, suitability
+from tuneit.classifier import Classifier
+from tuneit.measures import harmony_kept
+from tuneit.roll import PHRASE_BEATS, STEPS_PER_BEAT, is_played, phrases, piano_roll, sixteenths
+from tuneit.song import Array, Song
+from tuneit_train.evaluation.texture import texture
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Means over some phrases. Without a critic its two fields are empty."""
+
+    texture: Array
+    verdicts: Array  # the share of phrases that the critic gives each genre
+    features: Array
+
+
+@dataclass(frozen=True)
+class Trials:
+    """One row a style."""
+
+    profiles: list[Profile]
+    harmony: Array
+    suitability: Array  # (styles, songs of the source genre)
+
+
+def profile(cut: Array, critic: Classifier | None) -> Profile:
+    measures = np.array([values.mean() for values in texture(cut).values()])
+    if critic is None:
+        return Profile(measures, np.zeros(0), np.zeros(0))
+    probabilities, features = critic.probabilities_and_features(cut)
+    return Profile(
+        measures, np.eye(len(critic.genres))[probabilities.argmax(axis=1)].mean(axis=0), features.mean(axis=0)
+    )
+
+
+def audition(
+    styles: list[Style], generator: SheetGenerator, songs: Iterable[Song], critic: Classifier | None
+) -> Trials:
+    analyses = [analyse(song) for song in songs]
+    profiles, harmony = [], []
+    joined = medley(analyses)
+    form, before = find_form(joined.chart), sixteenths(joined.song.pitched)
+    for style in styles:
+        # A style mostly meets songs near its own tempo, and so that tempo's swing.
+        joined.chart.beats["seconds"] = 60 / style.tempo
+        timing = find_timing(joined, generator.feel, 1.0)
+        parts = mix(form, timing, generator.write_in(style, form, timing), 1.0, np.zeros(len(before), bool))
+        after = sixteenths(np.concatenate(list(parts.values())))
+        cut = phrases(piano_roll(after))
+        profiles.append(profile(cut[is_played(cut)], critic))
+        harmony.append(harmony_kept(before, after))
+    fits = np.column_stack([suitability(styles, analysis.chart) for analysis in analyses])
+    return Trials(profiles, np.array(harmony), fits)
+
+
+def medley(analyses: list[Analysis]) -> Analysis:
+    """About four bars from the middle of each song, joined as one song with each excerpt's own analysis."""
+    excerpts = [(analysis, *_excerpt(analysis)) for analysis in analyses]
+    # Excerpts of exactly one phrase go first, which keeps most bar lines on the edges of the phrases.
+    excerpts.sort(key=lambda item: item[0].grid.times[item[2]] - item[0].grid.times[item[1]] != PHRASE_BEATS)
+    notes, chart_notes, times, beats = [], [], [np.zeros(1)], 0
+    for analysis, first, stop in excerpts:
+        steps, shift = analysis.chart.notes["step"], times[-1][-1] - analysis.grid.times[first]
+        inside = (steps >= first * STEPS_PER_BEAT) & (steps < stop * STEPS_PER_BEAT)
+        own, charted = analysis.song.pitched[inside], analysis.chart.notes[inside]
+        for edge in ("start", "end", "held"):
+            own[edge] = np.clip(own[edge], *analysis.grid.times[[first, stop]]) + shift
+        charted["length"] = np.minimum(charted["length"], stop * STEPS_PER_BEAT - charted["step"])
+        charted["step"] += (beats - first) * STEPS_PER_BEAT
+        notes.append(own)
+        chart_notes.append(charted)
+        times.append(analysis.grid.times[first + 1 : stop + 1] + shift)
+        beats += stop - first
+
+    def join(part: str, name: str) -> Array:
+        return np.concatenate(
+            [getattr(getattr(analysis, part), name)[first:stop] for analysis, first, stop in excerpts]
+        )
+
+    chart = Chart(np.concatenate(chart_notes), join("chart", "beats"), join("chart", "harmony"))
+    chart.harmony["change"][np.cumsum([0] + [stop - first for _, first, stop in excerpts[:-1]])] = True
+    grid = Grid(np.concatenate(times), *(join("grid", name) for name in ("position", "bar_beats", "compound")))
+    subdivision = Subdivision(*(join("subdivision", field.name) for field in fields(Subdivision)))
+    return Analysis(Song(np.concatenate(notes), length=float(grid.times[-1])), grid, subdivision, chart)
+
+
+def _excerpt(analysis: Analysis) -> tuple[int, int]:
+    grid, notes = analysis.grid, analysis.song.pitched
+    bars = np.append(np.flatnonzero(grid.position == 0), len(grid))
+    middle = min(notes["start"][len(notes) // 2], notes["end"].max() - PHRASE_BEATS)
+    first = bars[max(np.searchsorted(grid.times[bars], middle, "right") - 1, 0)]
+    lengths = grid.times[bars] - grid.times[first]
+    ends = bars[(lengths >= PHRASE_BEATS) & (lengths % 1 == 0) & (lengths < 2 * PHRASE_BEATS)]
+    return int(first), int(ends[0] if len(ends) else min(first + PHRASE_BEATS, len(grid)))

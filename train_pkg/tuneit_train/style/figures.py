@@ -1,0 +1,102 @@
+"""Finds the accompaniment figures that songs of a genre keep coming back to."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from tuneit.analysis.chart import Chart
+from tuneit.analysis.roles import CHORDS
+from tuneit.arrange.sketch import BASS_HEIGHT, BASS_LENGTH, CHORD_LENGTH, CHORD_LOW, CHORD_SIZE, PUSHED, sketch_of
+from tuneit.arrange.styles import FIGURE_BARS, LEVELS, Style
+from tuneit.errors import TuneitError
+from tuneit.roll import LOWEST_PITCH, STEPS_PER_BEAT
+from tuneit.song import Array
+
+STEADY = 0.6
+HIGHEST_BASS = 55 - LOWEST_PITCH
+LONGEST_HOLE = 4  # steps with neither bass nor chords
+MOST_VOICES = 7
+
+
+def find_styles(charts: Iterable[Chart], genre: str, limit: int) -> list[Style]:
+    """One style a song, from the first songs that have a steady one."""
+    steady, loose = [], []
+    for chart in charts:
+        if found := _style_of(chart):
+            style, steadiness = found
+            (steady if steadiness >= STEADY else loose).append(style)
+        if len(steady) == limit:
+            break
+    if not steady and not loose:
+        raise TuneitError(f"no {genre} training song has two bars of bass and chords to learn a figure from")
+    return steady or loose[:limit]
+
+
+def _style_of(chart: Chart) -> tuple[Style, float] | None:
+    bar_beats = 3 if np.mean(chart.beats["bar_beats"] == 3) > 0.5 else 4
+    beats, sketch = FIGURE_BARS * bar_beats, sketch_of(chart)
+    sketch[:, PUSHED] = 0
+    starts = _whole_figures(chart, beats, (3,) if bar_beats == 3 else (2, 4))
+    figures = sketch[starts[:, None] * STEPS_PER_BEAT + np.arange(beats * STEPS_PER_BEAT)]
+    usable = _is_playable(figures)
+    if not usable.any():
+        return None
+    steadiness = _steadiness(figures, starts, beats)[usable]
+    figures = figures[usable]
+    # The steadiest figure of the song's thinnest, middle and fullest third.
+    candidates = np.flatnonzero(steadiness >= min(STEADY, steadiness.max()))
+    by_fullness = candidates[np.argsort(_fullness(figures[candidates]), kind="stable")]
+    thirds = np.array_split(np.repeat(by_fullness, LEVELS), LEVELS)
+    chosen = [third[steadiness[third].argmax()] for third in thirds]
+    pedal = chart.notes["pedal"][chart.notes["role"] == CHORDS].mean() > 0.4
+    return Style(figures[chosen], round(chart.tempo, 1), bool(pedal)), float(steadiness[chosen].mean())
+
+
+def _whole_figures(chart: Chart, beats: int, bar_lengths: tuple[int, ...]) -> Array:
+    """The downbeats that start two bars in one plain metre."""
+    starts = np.flatnonzero(chart.beats["position"][: max(len(chart.beats) - beats + 1, 0)] == 0)
+    spans = chart.beats[starts[:, None] + np.arange(beats)]
+    regular = (spans["position"] == np.arange(beats) % spans["bar_beats"]) & np.isin(spans["bar_beats"], bar_lengths)
+    return starts[regular.all(axis=1) & (spans["ternary"].mean(axis=1) <= 0.25)]
+
+
+def _is_playable(figures: Array) -> Array:
+    """Both parts play in both bars, the bass on the downbeats, without holes, thick piles or chords in the bass."""
+    steps = figures.shape[1]
+    bars = figures.reshape(len(figures), FIGURE_BARS, steps // FIGURE_BARS, figures.shape[2])
+    reach = np.arange(steps) + np.maximum(figures[..., BASS_LENGTH], figures[..., CHORD_LENGTH])
+    struck = (figures[..., BASS_LENGTH] > 0) | (figures[..., CHORD_SIZE] > 0)
+    hole = np.arange(steps) + 1 - np.maximum.accumulate(reach * struck, axis=1)
+    voices = (figures[..., CHORD_SIZE] * np.minimum(figures[..., CHORD_LENGTH], steps // 2)).sum(axis=1) / steps
+    low_chords = (figures[..., CHORD_SIZE] > 1) & (figures[..., CHORD_LOW] < 40 - LOWEST_PITCH)
+    return (
+        (bars[:, :, 0, BASS_LENGTH] > 0).all(axis=1)
+        & (bars[..., CHORD_SIZE].sum(axis=2) >= 2).all(axis=1)
+        & (figures[..., BASS_HEIGHT].max(axis=1, initial=0) <= HIGHEST_BASS + 6)
+        & (figures[:, 0, BASS_HEIGHT] <= HIGHEST_BASS)
+        & (hole.max(axis=1, initial=0) <= LONGEST_HOLE)
+        & (voices <= MOST_VOICES)
+        & ~low_chords.any(axis=1)
+    )
+
+
+def _steadiness(figures: Array, starts: Array, beats: int) -> Array:
+    """How much a figure's rhythm is like that of the bars around it, and how much its own two bars agree."""
+    rhythm = np.stack([figures[..., BASS_LENGTH] > 0, np.sqrt(figures[..., CHORD_SIZE])], axis=2).astype(np.float32)
+    whole, halves = _unit(rhythm.reshape(len(figures), -1)), _unit(rhythm.reshape(len(figures), FIGURE_BARS, -1))
+    total, count = np.sum(halves[:, 0] * halves[:, 1], axis=1), np.ones(len(figures))
+    for offset in (-2 * beats, -beats, beats, 2 * beats):
+        other = np.minimum(np.searchsorted(starts, starts + offset), len(starts) - 1)
+        exists = starts[other] == starts + offset
+        total, count = total + exists * np.sum(whole * whole[other], axis=1), count + exists
+    return total / count
+
+
+def _fullness(figures: Array) -> Array:
+    return (figures[..., CHORD_SIZE] * np.sqrt(figures[..., CHORD_LENGTH]) + (figures[..., BASS_LENGTH] > 0)).sum(
+        axis=1
+    )
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)
