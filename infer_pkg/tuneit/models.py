@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+import tuneit_exported
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
-import tuneit_exported
 from tuneit.arrange.feel import Feel
 from tuneit.arrange.generators import Generator, RollGenerator, SheetGenerator
 from tuneit.classifier import Classifier

@@ -11,12 +11,12 @@ from tuneit.errors import TuneitError
 from tuneit.files import check_output, write_atomically
 from tuneit.manifest import MANIFEST, SHEET, Manifest, Network, checksum
 from tuneit_train.classifiers.exporting import export_classifier
-from tuneit_train.gan.exporting import exportable
+from tuneit_train.gan.exporting import Converted, convert_generators
 from tuneit_train.gan.recipe import Recipe
 from tuneit_train.gan.run import EXAMPLES, load_translator, styles_file
+from tuneit_train.json_files import write_json
 from tuneit_train.onnx_files import HALF_TOLERANCE, check_match, in_half_precision, run
 from tuneit_train.runs import load_tensors, read_run
-from tuneit_train.json_files import write_json
 
 
 def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
@@ -51,11 +51,13 @@ def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
             continue
         if "feel" not in description:
             raise TuneitError(f"{folder}: this run has not finished; repeat its command to carry on")
-        for target, genre in enumerate(genres):
-            graph, half, encoding = _export_generator(folder, Recipe(**recipe), target)
+        converted = convert_generators(load_translator(folder, Recipe(**recipe)), load_tensors(folder / EXAMPLES))
+        for target, (genre, source) in enumerate(zip(genres, converted, strict=True)):
+            if source.encoding == SHEET:
+                source.graph.metadata_props.add(key="styles", value=styles_file(folder, target).read_text())
             generators[genre] = Network(
-                **store(f"to-{genre}", graph, half),
-                encoding=encoding,
+                **store(f"to-{genre}", source.graph, _checked_half(source, f"{folder} to {genre}")),
+                encoding=source.encoding,
                 genres=[other for other in genres if other != genre],
                 feel=description["feel"][target],
                 recipe=recipe | {"critic": Path(recipe["critic"]).name},
@@ -70,15 +72,11 @@ def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
     return manifest
 
 
-def _export_generator(folder: Path, recipe: Recipe, target: int) -> tuple[onnx.ModelProto, onnx.ModelProto, str]:
-    source = exportable(load_translator(folder, recipe), target, load_tensors(folder / EXAMPLES))
-    graph = source.to_onnx()
-    if source.encoding == SHEET:
-        graph.metadata_props.add(key="styles", value=styles_file(folder, target).read_text())
-    half, name = in_half_precision(graph), f"{folder} to {recipe.genres[target]}"
-    inputs, expected = [values.numpy() for values in source.inputs.values()], source.expected().numpy()
+def _checked_half(source: Converted, name: str) -> onnx.ModelProto:
+    """Check the graph, then make its float16 twin and check that too."""
+    half, output = in_half_precision(source.graph), source.graph.graph.output[0].name
     as_probability = np.exp if source.encoding == SHEET else np.asarray
-    check_match(name, as_probability(run(graph, source.output, inputs)), as_probability(expected))
-    found = as_probability(run(half, source.output, inputs))
-    check_match(f"{name} in float16", found, as_probability(expected), HALF_TOLERANCE, share=0.999)
-    return graph, half, source.encoding
+    found, found_half = (as_probability(run(graph, output, source.inputs)) for graph in (source.graph, half))
+    check_match(name, found, as_probability(source.expected))
+    check_match(f"{name} in float16", found_half, found, HALF_TOLERANCE, share=0.999)
+    return half

@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import warnings
+from copy import deepcopy
 
 import numpy as np
 import onnx
@@ -29,7 +30,7 @@ def torch_to_onnx(
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         program = torch.onnx.export(
             module.eval(),
-            tuple(values.repeat_interleave(2, dim=0)[:2].clone() for values in inputs.values()),
+            tuple(inputs.values()),
             input_names=list(inputs),
             output_names=outputs,
             dynamic_shapes=free_axes,
@@ -44,6 +45,14 @@ def torch_to_onnx(
     return model
 
 
+def with_constant(model: onnx.ModelProto, name: str, value: Array) -> onnx.ModelProto:
+    """A copy in which the input `name` is fixed."""
+    result = deepcopy(model)
+    result.graph.input.remove(next(entry for entry in result.graph.input if entry.name == name))
+    result.graph.initializer.append(numpy_helper.from_array(value, name))
+    return result
+
+
 def run(model: onnx.ModelProto, output: str, inputs: list[Array]) -> Array:
     return Session(model.SerializeToString()).run(output, *inputs)
 
@@ -56,13 +65,12 @@ def check_match(name: str, found: Array, expected: Array, tolerance: float = TOL
 
 
 def in_half_precision(model: onnx.ModelProto) -> onnx.ModelProto:
-    copy = onnx.ModelProto.FromString(model.SerializeToString())
-    return convert_float_to_float16(copy, keep_io_types=True)
+    return convert_float_to_float16(deepcopy(model), keep_io_types=True)
 
 
 def with_int8_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     """Large matrix products become integer ones. Their input is a roll of noughts and ones, so it loses nothing."""
-    result = onnx.ModelProto.FromString(model.SerializeToString())
+    result = deepcopy(model)
     graph = result.graph
     for index, node in reversed(list(enumerate(graph.node))):
         matrix = next((tensor for tensor in graph.initializer if tensor.name in node.input[1:]), None)

@@ -8,58 +8,71 @@ from tuneit.analysis.voices import TOGETHER, depth_in_surroundings, highest_at, 
 from tuneit.errors import MidiError
 from tuneit.song import CONTROL_CHANGE, PITCH_BEND, VOLUME, Array, Song
 
-MELODY_NAME = re.compile(r"melod|vocal|\bvox\b", re.IGNORECASE)
-SUPPORT_NAME = re.compile(r"back|harm|counter|\bbg|bk|second|2", re.IGNORECASE)
+MELODY_NAME = re.compile(r"melod(?!ic)|vocal", re.IGNORECASE)
+SUPPORT_NAME = re.compile(r"bass|back|harm|counter|\bbg|bk|second|2", re.IGNORECASE)
 NAME_BONUS = 6.0
 SINGLE_LINE = 0.75  # the share of a part on its own top line above which all of it is the tune
 HANDOVER_REST = 3.0  # in quarter notes, on both sides
 HANDOVER_MARGIN = 6.0
+RIVAL_MARGIN = 2.0
+LOWEST_RIVAL = 48
+SMALLEST_BAND = 5  # in a quartet or a chorale every voice looks like a tune
 INNER_DEPTH = 9  # a note this many semitones under its neighbours on both sides is accompaniment showing through
 
 # A softmax regression, fitted on training songs whose sequencers named the melody track.
 WEIGHTS = {
-    "single_line": 2.2,
-    "on_top": 1.1,
-    "log_coverage": 1.6,
-    "low": -0.7,
-    "high": -1.7,
-    "steps": 1.9,
+    "single_line": 3.7,
+    "on_top": 1.5,
+    "log_coverage": 2.6,
+    "low": -1.6,
+    "high": -1.1,
+    "steps": 1.2,
     "leaps": -3.3,
-    "pitch_variety": -0.2,
-    "odd_pace": -2.0,
-    "breaths": 0.4,
-    "same_rhythm": -2.2,
-    "log_loudness": 1.5,
-    "bends": 0.2,
-    "sings_the_lyrics": 2.2,
+    "pitch_variety": -1.1,
+    "odd_pace": -2.2,
+    "breaths": -2.4,
+    "same_rhythm": -4.3,
+    "log_loudness": 2.7,
+    "bends": 0.4,
+    "sings_the_lyrics": 2.4,
     "wind_or_lead": 0.3,
-    "bass_instrument": -2.0,
-    "pad_or_strings": -1.2,
+    "bass_instrument": -1.6,
+    "pad_or_strings": -1.0,
 }
 
 
-def find_melody(song: Song, track: int | None = None) -> Array:
-    """Which of `song.pitched` are the melody. It passes to another channel where the best one rests."""
+def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
+    """Which of `song.pitched` are the melody, and which harmonise it or nearly passed for it.
+
+    The melody passes to another channel where the best one rests.
+    """
     notes = song.pitched
     if track is not None:
         if not (notes["track"] == track).any():
             raise MidiError(f"{song.name}: track {track} has no pitched notes (tuneit info lists the tracks)")
-        return _line(notes, notes["track"] == track)
+        return _line(notes, notes["track"] == track), np.zeros(len(notes), bool)
     is_top = on_top(notes)
     channels = np.unique(notes["channel"]).tolist()
     scores = {channel: _score(song, channel, is_top) if len(channels) > 1 else 0.0 for channel in channels}
     first, *others = sorted(channels, key=lambda channel: -scores[channel])
     melody = _line(notes, notes["channel"] == first)
+    # In a band, a lead part with no left hand is a harmonised tune, and its lower notes belong with it.
+    rivals = notes["channel"] == first
+    is_band = len(channels) >= SMALLEST_BAND
+    rivals &= is_band and np.percentile(notes["pitch"][rivals], 10) >= LOWEST_RIVAL
     for channel in others:
+        own = notes["channel"] == channel
+        if is_band and scores[channel] > scores[first] - RIVAL_MARGIN and np.median(notes["pitch"][own]) >= LOWEST_RIVAL:
+            rivals |= _line(notes, own)
         if scores[channel] > scores[first] - HANDOVER_MARGIN:
             tune = notes[melody]
             nearby = highest_at(
                 tune["start"] - HANDOVER_REST, tune["end"] + HANDOVER_REST, tune["pitch"], notes["start"]
             )
-            stretch = (notes["channel"] == channel) & (nearby < 0)
+            stretch = own & (nearby < 0)
             if stretch.any() and is_top[stretch].mean() > 0.25:
                 melody |= _line(notes, stretch)
-    return melody
+    return melody, rivals
 
 
 def _line(notes: Array, chosen: Array) -> Array:

@@ -15,11 +15,11 @@ ALWAYS_BASS, NEVER_BASS = 48, 62
 def find_roles(song: Song, melody_track: int | None = None) -> Array:
     notes = song.pitched
     roles = np.full(len(notes), CHORDS, np.int8)
-    melody = find_melody(song, melody_track)
+    melody, rivals = find_melody(song, melody_track)
     roles[_bass(notes, ~melody)] = BASS
     sounds = np.floor(notes["start"] * 4 + 0.5) * 128 + notes["pitch"]
     doubles_melody = np.isin(sounds, sounds[melody])
-    roles[on_top(notes) & (notes["pitch"] >= TOP_VOICE_FLOOR) & ~doubles_melody] = FILL
+    roles[(rivals | on_top(notes) & (notes["pitch"] >= TOP_VOICE_FLOOR)) & ~doubles_melody] = FILL
     roles[melody] = MELODY
     return roles
 

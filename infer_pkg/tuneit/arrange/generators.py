@@ -45,10 +45,11 @@ class SheetGenerator:
 
     def write_in(self, style: Style, form: Form, timing: Timing) -> Parts:
         chart = timing.analysis.chart
-        lead, planes, sketch = lead_roll(chart), harmony_planes(chart), lay_style(style, chart, form, timing.after)
+        lead, planes = lead_roll(chart), harmony_planes(chart)
+        sketch, carried_on = lay_style(style, chart, form, timing.after)
         scores = self.scores(lead, planes, sketch)
         bass = voice_bass(chart, sketch, planes, lead, scores[0])
-        chords = voice_chords(chart, sketch, planes, lead, scores[1], bass)
+        chords = voice_chords(chart, sketch, planes, lead, scores[1], bass, carried_on)
         parts = {BASS: self._played(bass, "bass", timing), CHORDS: self._played(chords, "chords", timing)}
         return Parts(parts, style.pedal)
 

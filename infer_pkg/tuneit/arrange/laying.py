@@ -31,8 +31,11 @@ LOWEST_CEILING = 62 - LOWEST_PITCH  # chords squeezed under this would be mud
 LOWEST_FLOOR = 46 - LOWEST_PITCH
 
 
-def lay_style(style: Style, chart: Chart, form: Form, offbeat: Array) -> Array:
-    """The song's sketch. `offbeat` is where each beat of the output will have its second eighth."""
+def lay_style(style: Style, chart: Chart, form: Form, offbeat: Array) -> tuple[Array, Array]:
+    """The song's sketch, and the steps whose chord only carries on an earlier one through a change of harmony.
+
+    `offbeat` is where each beat of the output will have its second eighth.
+    """
     by_beat = style.figures.reshape(len(style.figures), -1, STEPS_PER_BEAT, style.figures.shape[2])
     beats = by_beat[form.level[chart.bar], _figure_beats(style, chart, form)]
     _thin_uneven_beats(beats, chart.beats["ternary"], offbeat)
@@ -42,11 +45,12 @@ def lay_style(style: Style, chart: Chart, form: Form, offbeat: Array) -> Array:
     sketch[resting] = 0
     changes = chart.harmony["change"] | np.append(True, form.resting[:-1])
     _follow_with_bass(sketch, style, np.flatnonzero(changes & ~form.resting) * STEPS_PER_BEAT, steps_until(changes))
+    unstruck = sketch[:, CHORD_SIZE] == 0
     _follow_with_chords(sketch, steps_until(changes | form.resting), resting)
     for length in (BASS_LENGTH, CHORD_LENGTH):
         sketch[:, length] = np.minimum(sketch[:, length], steps_until(form.resting))
     _stay_under_lead(sketch, chart)
-    return sketch
+    return sketch, unstruck & (sketch[:, CHORD_SIZE] > 0)
 
 
 def _figure_beats(style: Style, chart: Chart, form: Form) -> Array:

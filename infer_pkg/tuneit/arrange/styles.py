@@ -2,19 +2,21 @@
 
 import json
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from tuneit.analysis.chart import Chart
-from tuneit.arrange.sketch import SKETCH_COLUMNS
+from tuneit.arrange.sketch import BASS_LENGTH, CHORD_SIZE, SKETCH_COLUMNS
 from tuneit.roll import STEPS_PER_BEAT
 from tuneit.song import Array
 
 LEVELS = 3
 FIGURE_BARS = 2
 TEMPO_SPREAD = 0.25  # in log tempo
-WALTZ_IN_TRIPLE_TIME, WALTZ_ELSEWHERE = 4.0, 1e-4
+WALTZ_IN_TRIPLE_TIME, UNSUITABLE = 4.0, 1e-4
+FASTEST = 10.5  # strikes a second, for a figure taken faster than its own song took it
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,19 @@ class Style:
     def bar_beats(self) -> int:
         return self.figures.shape[1] // (FIGURE_BARS * STEPS_PER_BEAT)
 
+    @cached_property
+    def strikes_a_beat(self) -> float:
+        return float(self.figures[..., [BASS_LENGTH, CHORD_SIZE]].any(axis=2).mean(axis=1).max() * STEPS_PER_BEAT)
+
 
 def suitability(styles: list[Style], chart: Chart) -> Array:
     """How well each style's tempo and metre suit the song."""
     distance = np.log(np.array([style.tempo for style in styles]) / chart.tempo) / TEMPO_SPREAD
     in_three = np.mean(chart.beats["bar_beats"] % 3 == 0) > 0.5
     is_waltz = np.array([style.bar_beats == 3 for style in styles])
-    return np.where(is_waltz, WALTZ_IN_TRIPLE_TIME if in_three else WALTZ_ELSEWHERE, 1) / (1 + distance**2 / 4) ** 3
+    metre = np.where(is_waltz, WALTZ_IN_TRIPLE_TIME if in_three else UNSUITABLE, 1)
+    is_rushed = (np.array([style.strikes_a_beat for style in styles]) * chart.tempo / 60 > FASTEST) & (distance < 0)
+    return metre * np.where(is_rushed, UNSUITABLE, 1) / (1 + distance**2 / 4) ** 3
 
 
 def choose_style(styles: list[Style], chart: Chart, source: str | None, seed: int) -> Style:
@@ -50,7 +58,7 @@ def choose_style(styles: list[Style], chart: Chart, source: str | None, seed: in
 
 
 def styles_to_json(styles: list[Style]) -> str:
-    rows = [vars(style) | {"figures": style.figures.ravel().tolist()} for style in styles]
+    rows = [asdict(style) | {"figures": style.figures.ravel().tolist()} for style in styles]
     return json.dumps(rows, separators=(",", ":"))
 
 

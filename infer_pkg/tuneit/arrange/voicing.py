@@ -24,10 +24,10 @@ from tuneit.song import Array
 # Costs are in the unit of the generator's scores: natural log of probability.
 FORBIDDEN = 30.0
 SEMITONE, MINOR_NINTH, DOUBLING, MUD = 9.0, 3.0, 0.8, 2.5
-COLOUR_TONE, ABOVE_LEAD, OUTSIDE_BAND, STALLED = 1.0, 2.5, 0.35, 4.0
-MATCH_CHROMA = 14.0
+ABOVE_LEAD, OUTSIDE_BAND, STALLED = 2.5, 0.35, 4.0
+MATCH_CHROMA, COMMON_TONE = 7.0, 1.5
 BETTER_SILENT = -14.0
-LEAP = 0.2
+LEAP, BASS_CHROMA = 0.2, 1.0
 
 ROWS = np.arange(PITCHES)
 CLASSES = ROWS % 12
@@ -62,7 +62,7 @@ def voice_bass(chart: Chart, sketch: Array, planes: Array, lead: Array, scores: 
     present = _share_of_span(lead, steps, length)
     fit = scores[steps] - misfit[:, CLASSES] - 2 * FORBIDDEN * ~BASS_RANGE - present @ CLASH
     fit -= 3 * ABOVE_LEAD * np.minimum(np.cumsum(present, axis=1), 1)
-    fit += MATCH_CHROMA / 7 * planes[beat, :, CHROMA][:, CLASSES]
+    fit += BASS_CHROMA * planes[beat, :, CHROMA][:, CLASSES]
 
     # A passing note is chosen last, as a step towards the note that follows it.
     rows, previous = np.zeros(len(steps), int), None
@@ -74,7 +74,7 @@ def voice_bass(chart: Chart, sketch: Array, planes: Array, lead: Array, scores: 
     return step_notes(steps, steps + length, rows + LOWEST_PITCH)
 
 
-def voice_chords(chart: Chart, sketch: Array, planes: Array, lead: Array, scores: Array, bass: Array) -> Array:
+def voice_chords(chart: Chart, sketch: Array, planes: Array, lead: Array, scores: Array, bass: Array, carried_on: Array) -> Array:
     steps = np.flatnonzero(sketch[:, CHORD_SIZE])
     events = sketch[steps]
     beat = np.minimum(steps // STEPS_PER_BEAT + events[:, PUSHED], len(chart.beats) - 1)
@@ -85,26 +85,32 @@ def voice_chords(chart: Chart, sketch: Array, planes: Array, lead: Array, scores
     # Where the figure moves from one single note to another, so must the pitch.
     moves = (np.abs(np.diff(events[:, CHORD_LOW], prepend=0)) > 1) & (events[:, CHORD_SIZE] == 1)
 
-    chosen: list[tuple[int, int, int]] = []
-    held: list[tuple[int, int]] = []
+    chosen: list[list[int]] = []  # start, stop, row
+    held: list[list[int]] = []
     row = 0
-    columns = steps, events[:, CHORD_SIZE], steps + events[:, CHORD_LENGTH], cell, share, moves
-    for score, (step, size, stop, own_cell, own_share, must_move) in zip(
+    columns = steps, events[:, CHORD_SIZE], steps + events[:, CHORD_LENGTH], cell, share, moves, carried_on[steps]
+    for score, (step, size, stop, own_cell, own_share, must_move, carries_on) in zip(
         fit, zip(*(column.tolist() for column in columns), strict=True), strict=True
     ):
         score += wanted[own_cell]
+        # A note that also belongs to the new chord is tied over, not struck again.
+        tieable = {note[2]: note for note in held if note[1] == step} if carries_on else {}
+        for other in tieable:
+            score[other] += COMMON_TONE
         if must_move:
             score[row] -= STALLED
-        held = [note for note in held if note[0] > step]
-        for _, other in held:
-            score -= TOGETHER[other]
+        held = [note for note in held if note[1] > step]
+        for note in held:
+            score -= TOGETHER[note[2]]
         for _ in range(size):
             best = int(score.argmax())
             if score[best] < BETTER_SILENT:
                 break
             row, spent = best, same_class[best] * own_share
-            chosen.append((step, stop, row))
-            held.append((stop, row))
+            if row not in tieable:
+                chosen.append([step, stop, row])
+            held.append(tieable.get(row) or chosen[-1])
+            held[-1][1] = stop
             wanted[own_cell] -= spent
             score -= STRUCK_TOGETHER[row] + spent
     start, stop, rows = np.array(chosen, int).reshape(-1, 3).T
@@ -125,7 +131,7 @@ def _standing_costs(
 ) -> Array:
     """What each pitch would cost each chord against the harmony, the lead and the bass."""
     tones, chroma, length = CHORD_TONES[chart.harmony["chord"][beat]], planes[beat, :, CHROMA], events[:, CHORD_LENGTH]
-    colour = np.where(_colours(chart, planes, beat), COLOUR_TONE, np.where(chroma > 0.5, 4.0, FORBIDDEN))
+    colour = np.where(_colours(chart, planes, beat), 0, np.where(chroma > 0.5, 4.0, FORBIDDEN))
     cost = np.where(tones, 0, colour)[:, CLASSES]
     above = _share_of_span(lead, steps, length)
     cost += np.sqrt(above) @ (CLASH + STALLED * SAME_ROW)

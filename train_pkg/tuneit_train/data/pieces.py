@@ -1,5 +1,6 @@
 """Groups the files that hold one piece of music, and splits the data by those groups."""
 
+import hashlib
 import re
 from pathlib import PurePath
 
@@ -15,6 +16,7 @@ RUN_LENGTH = 8
 COMMON_RUN = 12  # a run of intervals found in more files than this is a scale or a cliche
 SHARED_RUNS, FEWEST_SHARED = 0.15, 8
 HELD_OUT = 0.1
+SMALL_GENRE = 50  # with fewer pieces, chance would skew the shares, so they are counted out
 
 
 def fingerprint(chart: Chart) -> Array:
@@ -50,12 +52,21 @@ def find_pieces(names: list[str], fingerprints: list[Array]) -> Array:
     return connected_components(sparse.coo_array((np.ones(len(ends[0])), ends), (len(names),) * 2), directed=False)[1]
 
 
-def split_by_piece(pieces: Array, genres: list[str]) -> list[str]:
-    """A tenth of each genre's pieces each for test and validation, and at least one."""
+def split_by_piece(pieces: Array, names: list[str], genres: list[str]) -> list[str]:
+    """About a tenth of the pieces each for test and validation, and at least one of each genre.
+
+    A hash of its title places a piece, so adding songs to a collection leaves the others where they were.
+    """
+    draws: dict[int, float] = {}
+    for piece, name in zip(pieces.tolist(), names, strict=True):
+        draws.setdefault(piece, int.from_bytes(hashlib.sha256(title(name).encode(errors="replace")).digest()[:4]) / 2**32)
     splits: dict[int, str] = {}
     for genre in sorted(set(genres)):
-        own = [piece for piece in np.unique(pieces[np.array(genres) == genre]).tolist() if piece not in splits]
-        held_out = max(round(HELD_OUT * len(own)), 1)
-        for rank, piece in enumerate(np.random.default_rng(0).permutation(own).tolist()):
-            splits[piece] = "test" if rank < held_out else "validation" if rank < 2 * held_out else "train"
+        own = sorted(set(pieces[np.array(genres) == genre].tolist()) - splits.keys(), key=draws.__getitem__)
+        test, held_out = (sum(draws[piece] < share for piece in own) for share in (HELD_OUT, 2 * HELD_OUT))
+        if len(own) < SMALL_GENRE or not 0 < test < held_out:
+            test = max(round(HELD_OUT * len(own)), 1)
+            held_out = 2 * test
+        for rank, piece in enumerate(own):
+            splits[piece] = "test" if rank < test else "validation" if rank < held_out else "train"
     return [splits[piece] for piece in pieces.tolist()]

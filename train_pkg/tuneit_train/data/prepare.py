@@ -69,7 +69,7 @@ def _add_songs(
         names.append(name)
         fingerprints.append(record[1])
     genres = [name.split("/")[0].casefold() for name in names]
-    splits = split_by_piece(find_pieces(names, fingerprints), genres) if names else []
+    splits = split_by_piece(find_pieces(names, fingerprints), names, genres) if names else []
     rows = enumerate(zip(names, genres, splits, strict=True))
     return Prepared([Entry(f"{number}.npz", *row) for number, row in rows], left_out)
 

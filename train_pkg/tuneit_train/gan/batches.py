@@ -59,7 +59,7 @@ def _sheets(chart: Chart, styles: list[Style]) -> dict[str, Array]:
     def cut(values: Array, size: int) -> Array:
         return values[: count * size].reshape(count, size, *values.shape[1:])
 
-    laid = [cut(lay_style(style, chart, form, chart.beats["offbeat"]), PHRASE_STEPS) for style in styles]
+    laid = [cut(lay_style(style, chart, form, chart.beats["offbeat"])[0], PHRASE_STEPS) for style in styles]
     fields = {
         "cells": cut(cells, PHRASE_STEPS),
         "harmony": cut(harmony_planes(chart).astype(np.float16), PHRASE_BEATS),

@@ -36,11 +36,14 @@ class CompactNetwork(nn.Module):
         self.pull = nn.Parameter(torch.tensor([[0.0, 0, 0, 0, 3], [0, 1.5, 1.5, 3, 0]]))
         nn.init.normal_(self.genre.weight, std=0.2)
 
-    def forward(self, lead: Tensor, harmony: Tensor, sketch: Tensor, genre: int) -> Tensor:
-        """(batch, steps, 84), (batch, beats, 12, planes), (batch, steps, columns) to (batch, 2, steps, 84)."""
+    def forward(self, lead: Tensor, harmony: Tensor, sketch: Tensor, genre: Tensor) -> Tensor:
+        """(batch, steps, 84), (batch, beats, 12, planes), (batch, steps, columns) to (batch, 2, steps, 84).
+
+        `genre` is a row of `self.genre.weight`.
+        """
         steps, pitches = _step_features(sketch), _pitch_features(lead, sketch)
         tune = fold(lead[:, None]).unflatten(3, (STEPS_PER_BEAT, OCTAVES)).amax(dim=4)
-        rhythm = self.embed_rhythm(steps.unflatten(1, (-1, STEPS_PER_BEAT)).flatten(2)) + self.genre.weight[genre]
+        rhythm = self.embed_rhythm(steps.unflatten(1, (-1, STEPS_PER_BEAT)).flatten(2)) + genre
         cells = self.blocks(self.embed(torch.cat([harmony, tune], dim=3)) + rhythm[:, :, None])
         cells = self.to_steps(cells).unflatten(3, (STEPS_PER_BEAT, HEAD_WIDTH)).transpose(2, 3).flatten(1, 2)
         registers = self.register(pitches.unflatten(3, (OCTAVES, 12)).flatten(2, 3).transpose(2, 3))

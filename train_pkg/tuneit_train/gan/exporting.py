@@ -1,57 +1,53 @@
-"""A trained generator as an ONNX graph, with the real phrases to check it on."""
+"""Trained generators as ONNX graphs, each with real phrases and the source network's answer to them."""
 
 from dataclasses import dataclass
 
 import onnx
 import torch
-from torch import Tensor, nn
 from torch.export import Dim
 
 from tuneit.manifest import ROLL, SHEET
 from tuneit.roll import STEPS_PER_BEAT
+from tuneit.song import Array
 from tuneit_train.gan.batches import LEAD_SOUNDING, Batch
 from tuneit_train.gan.compact import CompactNetwork
 from tuneit_train.gan.translators import RollTranslator, SheetTranslator, Translator
-from tuneit_train.onnx_files import torch_to_onnx
-
-
-class ToGenre(nn.Module):
-    def __init__(self, network: CompactNetwork, genre: int) -> None:
-        super().__init__()
-        self.network, self.genre = network, genre
-
-    def forward(self, lead: Tensor, harmony: Tensor, sketch: Tensor) -> Tensor:
-        return self.network(lead, harmony, sketch, self.genre)
+from tuneit_train.onnx_files import torch_to_onnx, with_constant
 
 
 @dataclass(frozen=True)
-class Exportable:
-    module: nn.Module
-    inputs: dict[str, Tensor]
-    output: str
+class Converted:
+    graph: onnx.ModelProto
     encoding: str
-
-    def to_onnx(self) -> onnx.ModelProto:
-        batch, beats = Dim("batch"), Dim("beats")
-        lengths = {"lead": STEPS_PER_BEAT * beats, "harmony": beats, "sketch": STEPS_PER_BEAT * beats}
-        free_axes: list[dict[int, object]] = [
-            {0: batch, 1: lengths[name]} if name in lengths else {0: batch} for name in self.inputs
-        ]
-        return torch_to_onnx(self.module, self.inputs, [self.output], free_axes)
-
-    @torch.no_grad()
-    def expected(self) -> Tensor:
-        return self.module(*self.inputs.values())
+    inputs: list[Array]
+    expected: Array
 
 
-def exportable(translator: Translator, target: int, phrases: Batch) -> Exportable:
+@torch.no_grad()
+def convert_generators(translator: Translator, phrases: Batch) -> list[Converted]:
+    """One for each target genre."""
+    # The exporter takes an axis of length one to be fixed.
+    phrases = {name: torch.cat([values, values[:1]]) for name, values in phrases.items()}
     if isinstance(translator, SheetTranslator):
-        inputs = {
-            "lead": phrases["cells"] & LEAD_SOUNDING,
-            "harmony": phrases["harmony"],
-            "sketch": phrases["laid"][:, target],
-        }
-        floats = {name: values.float().contiguous() for name, values in inputs.items()}
-        return Exportable(ToGenre(translator.network, target), floats, "scores", SHEET)
+        return _convert_compact(translator.network, phrases)
     assert isinstance(translator, RollTranslator)
-    return Exportable(translator.networks[target], {"roll": translator.real(phrases)}, "redrawn", ROLL)
+    roll = translator.real(phrases)
+    return [
+        Converted(torch_to_onnx(network, {"roll": roll}, ["redrawn"], [{0: Dim("batch")}]), ROLL, [roll.numpy()], network(roll).numpy())
+        for network in translator.networks
+    ]
+
+
+def _convert_compact(network: CompactNetwork, phrases: Batch) -> list[Converted]:
+    inputs = {"lead": phrases["cells"] & LEAD_SOUNDING, "harmony": phrases["harmony"], "sketch": phrases["sketch"]}
+    inputs = {name: values.float() for name, values in inputs.items()}
+    batch, beats = Dim("batch"), Dim("beats")
+    by_step: dict[int, object] = {0: batch, 1: STEPS_PER_BEAT * beats}
+    embeddings = network.genre.weight.detach()
+    example = inputs | {"target": embeddings[0].clone()}
+    graph = torch_to_onnx(network, example, ["scores"], [by_step, {0: batch, 1: beats}, by_step, {}])
+    arrays = [values.numpy() for values in inputs.values()]
+    return [
+        Converted(with_constant(graph, "target", genre.numpy()), SHEET, arrays, network(*inputs.values(), genre).numpy())
+        for genre in embeddings
+    ]

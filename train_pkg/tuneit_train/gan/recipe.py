@@ -41,8 +41,8 @@ class Recipe:
     classifier_weight: float = 0.0
 
     critic: str = ""  # a CNN classifier's run folder, for the classification loss and the weighing of styles
-    styles: int = 160  # the size of each genre's figure book
-    audition_excerpts: int = 32  # of each source genre, on which every style is tried
+    styles: int = 200  # the most candidates for each genre's figure book
+    audition_excerpts: int = 32  # of each source genre, on which the finalists are tried
     validate_every: int = 250
     silent_validations: int = 4  # this many in a row end the run
 

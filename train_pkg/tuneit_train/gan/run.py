@@ -4,13 +4,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from tqdm import tqdm
-
-from tuneit.arrange.feel import Feel
 from tuneit.arrange.generators import SheetGenerator
-from tuneit.arrange.styles import Style, styles_to_json
-from tuneit.classifier import Classifier
+from tuneit.arrange.styles import styles_to_json
 from tuneit.devices import Session
 from tuneit.errors import TuneitError
 from tuneit.files import write_atomically
@@ -18,20 +13,17 @@ from tuneit_train.classifiers.exporting import cnn_classifier
 from tuneit_train.classifiers.train import load_cnn
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.gan.batches import load_genre
-from tuneit_train.gan.exporting import exportable
+from tuneit_train.gan.exporting import convert_generators
 from tuneit_train.gan.recipe import Recipe
 from tuneit_train.gan.train import BEST, find_books, start_run, train_networks
 from tuneit_train.gan.translators import Translator, new_translator
 from tuneit_train.hardware import find_hardware
 from tuneit_train.runs import describe_run, load_tensors, read_run, save_tensors
-from tuneit_train.style.audition import Profile, audition, profile
+from tuneit_train.style.casting import cast_styles, real_profile
 from tuneit_train.style.fit_feel import fit_feel
-from tuneit_train.style.weighing import weigh
 
 EXAMPLES = "examples.pt"
 FEEL_SONGS = 1500
-PROFILE_PHRASES = 4000
-UNUSED_WEIGHT = 0.02
 
 
 def styles_file(run: Path, target: int) -> Path:
@@ -56,16 +48,14 @@ def train_cyclegan(data: Dataset, recipe: Recipe, out: Path, device: str = "auto
     feels = [fit_feel(data.charts(g, "train", FEEL_SONGS)) if books and data.has_songs else None for g in recipe.genres]
     if books:
         critic = cnn_classifier(Path(recipe.critic)) if recipe.critic else None
-        reals = {genre: _real_profile(data, genre, critic) for genre in recipe.genres}
-        translator = load_translator(out, recipe)
-        for target, (book, feel) in enumerate(
-            zip(tqdm(books, "auditions", unit="genre", disable=None), feels, strict=True)
-        ):
-            session = Session(exportable(translator, target, examples).to_onnx().SerializeToString(), threads=1)
-            styles = _weighed(book, SheetGenerator(session, feel), recipe.genres[target], data, recipe, reals, critic)
+        reals = {genre: real_profile(data, genre, critic) for genre in recipe.genres}
+        for target, converted in enumerate(convert_generators(load_translator(out, recipe), examples)):
+            generator = SheetGenerator(Session(converted.graph.SerializeToString(), threads=1), feels[target])
+            genre, excerpts = recipe.genres[target], recipe.audition_excerpts
+            styles = cast_styles(books[target], generator, genre, data, reals, critic, excerpts)
             write_atomically(styles_file(out, target), styles_to_json(styles).encode())
     finished = {
-        "feel": [asdict(feel) if isinstance(feel, Feel) else None for feel in feels],
+        "feel": [asdict(feel) if feel else None for feel in feels],
         "minutes": round(progress.seconds / 60, 1),
         "best_step": progress.best_step,
     }
@@ -77,28 +67,3 @@ def load_translator(run: Path, recipe: Recipe) -> Translator:
     translator = new_translator(recipe)
     translator.load_state_dict(load_tensors(run / BEST))
     return translator.eval()
-
-
-def _real_profile(data: Dataset, genre: str, critic: Classifier | None) -> Profile:
-    cut = np.concatenate([data.phrases(entry) for entry in data.entries(genre, "validation")])
-    return profile(np.random.default_rng(0).permutation(cut)[:PROFILE_PHRASES], critic)
-
-
-def _weighed(
-    book: list[Style],
-    generator: SheetGenerator,
-    genre: str,
-    data: Dataset,
-    recipe: Recipe,
-    reals: dict[str, Profile],
-    critic: Classifier | None,
-) -> list[Style]:
-    weights = {}
-    for source in (other for other in recipe.genres if other != genre):
-        trials = audition(book, generator, data.songs(source, "train", recipe.audition_excerpts), critic)
-        weights[source] = weigh(trials, reals[genre], reals[source], critic.genres.index(genre) if critic else None)
-    return [
-        replace(style, weights={source: max(round(float(own[row]), 3), 0.001) for source, own in weights.items()})
-        for row, style in enumerate(book)
-        if max(own[row] for own in weights.values()) > UNUSED_WEIGHT
-    ]

@@ -1,11 +1,10 @@
 """Tries every style on a medley of other genres' songs, to learn what each does to real music."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import numpy as np
 
-from tuneit.analysis.chart import Analysis, Chart, analyse
+from tuneit.analysis.chart import Analysis, Chart
 from tuneit.analysis.grid import Grid
 from tuneit.analysis.swing import Subdivision
 from tuneit.arrange.feel import find_timing
@@ -25,7 +24,7 @@ class Profile:
     """Means over some phrases. Without a critic its two fields are empty."""
 
     texture: Array
-    verdicts: Array  # the share of phrases that the critic gives each genre
+    verdicts: Array  # the critic's probability for each genre
     features: Array
 
 
@@ -44,16 +43,14 @@ def profile(cut: Array, critic: Classifier | None) -> Profile:
         return Profile(measures, np.zeros(0), np.zeros(0))
     probabilities, features = critic.probabilities_and_features(cut)
     return Profile(
-        measures, np.eye(len(critic.genres))[probabilities.argmax(axis=1)].mean(axis=0), features.mean(axis=0)
+        measures, probabilities.mean(axis=0), features.mean(axis=0)
     )
 
 
 def audition(
-    styles: list[Style], generator: SheetGenerator, songs: Iterable[Song], critic: Classifier | None
-) -> Trials:
-    analyses = [analyse(song) for song in songs]
+    styles: list[Style], generator: SheetGenerator, analyses: list[Analysis], excerpts: int, critic: Classifier | None) -> Trials:
     profiles, harmony = [], []
-    joined = medley(analyses)
+    joined = medley(analyses[:excerpts])
     form, before = find_form(joined.chart), sixteenths(joined.song.pitched)
     for style in styles:
         # A style mostly meets songs near its own tempo, and so that tempo's swing.
