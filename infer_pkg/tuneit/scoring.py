@@ -80,7 +80,7 @@ def _encode(path: Path) -> tuple[Path, Encoded | str]:
 
 def _classify(songs: list[tuple[Path, Encoded | str]], classifier: Classifier) -> Iterator[Score]:
     rolls = [song[1] for _, song in songs if not isinstance(song, str)]
-    rows = iter(classifier.probabilities(np.concatenate(rolls)) if rolls else [])
+    rows: Iterator[Array] = iter(classifier.probabilities(np.concatenate(rolls)) if rolls else [])
     for path, song in songs:
         if isinstance(song, str):
             yield Score(path, error=song)

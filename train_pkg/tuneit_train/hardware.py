@@ -33,6 +33,7 @@ def find_hardware(device: str = "auto", mixed_precision: bool = True) -> Hardwar
         raise UsageError(f"unknown device '{device}': choose from {', '.join(DEVICES)}")
     if device == "cuda" and not torch.cuda.is_available():
         raise DeviceError(f"--device cuda: torch {torch.__version__} finds no CUDA GPU")
+    half: torch.dtype | None
     if device != "cpu" and torch.cuda.is_available():
         chosen = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.cuda.set_device(chosen)

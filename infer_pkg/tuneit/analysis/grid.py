@@ -78,7 +78,8 @@ def _written_grid(song: Song) -> Grid:
         position.append(np.arange(len(beats)) % len(lengths))
         bar_beats.append(np.full(len(beats), len(lengths)))
         compound.append(lengths[position[-1]] == 1.5)
-    return Grid(np.concatenate([*times, [end]]), *map(np.concatenate, (position, bar_beats, compound)))
+    join = np.concatenate
+    return Grid(join([*times, [end]]), join(position), join(bar_beats), join(compound))
 
 
 def _tracked_grid(song: Song) -> Grid:

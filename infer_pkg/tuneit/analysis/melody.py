@@ -62,7 +62,11 @@ def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
     rivals &= is_band and np.percentile(notes["pitch"][rivals], 10) >= LOWEST_RIVAL
     for channel in others:
         own = notes["channel"] == channel
-        if is_band and scores[channel] > scores[first] - RIVAL_MARGIN and np.median(notes["pitch"][own]) >= LOWEST_RIVAL:
+        if (
+            is_band
+            and scores[channel] > scores[first] - RIVAL_MARGIN
+            and np.median(notes["pitch"][own]) >= LOWEST_RIVAL
+        ):
             rivals |= _line(notes, own)
         if scores[channel] > scores[first] - HANDOVER_MARGIN:
             tune = notes[melody]

@@ -67,7 +67,8 @@ def _origins(chart: Chart) -> Array:
         or chart.harmony["chord"][edges[bar] : edges[bar + 1]].tobytes()
         for bar in range(len(edges) - 1)
     ]
-    origin, first_seen = np.arange(len(looks)), {}
+    origin = np.arange(len(looks))
+    first_seen: dict[tuple[bytes, ...], int] = {}
     for bar in range(len(looks) - REPEAT_BARS + 1):
         first = first_seen.setdefault(tuple(looks[bar : bar + REPEAT_BARS]), bar)
         if first + REPEAT_BARS <= bar:

@@ -49,7 +49,7 @@ def mix(form: Form, timing: Timing, written: Parts, strength: float, passed_thro
 
 
 def _turns(form: Form) -> Array:
-    """The strength at which each bar is rewritten: in blocks spread evenly over the song, repeats with their originals."""
+    """The strength at which each bar is rewritten: in evenly spread blocks, and repeats with their originals."""
     blocks, block = np.unique(form.origin // BLOCK_BARS, return_inverse=True)
     golden = np.arange(len(blocks)) * 0.618034 % 1
     return ((golden.argsort().argsort() + 0.5) / len(blocks))[block]

@@ -74,7 +74,9 @@ def voice_bass(chart: Chart, sketch: Array, planes: Array, lead: Array, scores: 
     return step_notes(steps, steps + length, rows + LOWEST_PITCH)
 
 
-def voice_chords(chart: Chart, sketch: Array, planes: Array, lead: Array, scores: Array, bass: Array, carried_on: Array) -> Array:
+def voice_chords(
+    chart: Chart, sketch: Array, planes: Array, lead: Array, scores: Array, bass: Array, carried_on: Array
+) -> Array:
     steps = np.flatnonzero(sketch[:, CHORD_SIZE])
     events = sketch[steps]
     beat = np.minimum(steps // STEPS_PER_BEAT + events[:, PUSHED], len(chart.beats) - 1)

@@ -41,7 +41,7 @@ def evaluate(
         check_output(path, [], force)
     loaded, dataset, settings = tuneit.load_model(model), Dataset(data), tuneit.Settings(strength=strength, seed=seed)
     report = evaluating.evaluate(
-        loaded, dataset, judges and tuneit.load_model(judges), split, limit, rows, settings, jobs
+        loaded, dataset, tuneit.load_model(judges) if judges else None, split, limit, rows, settings, jobs
     )
     if output:
         write_json(output, report)

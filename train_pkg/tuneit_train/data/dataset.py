@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -63,6 +63,12 @@ class Dataset:
         genres = sorted({match_genre(name, self.genres) for name in names or self.genres})
         if len(genres) < 2:
             raise UsageError("training needs at least two different genres")
+        return genres
+
+    def genres_among(self, known: Collection[str]) -> list[str]:
+        genres = [genre for genre in self.genres if genre in known]
+        if len(genres) < 2:
+            raise UsageError(f"{self.folder}: has fewer than two of the model's genres ({', '.join(known) or 'none'})")
         return genres
 
     def entries(self, genre: str, split: str, limit: int | None = None) -> list[Entry]:

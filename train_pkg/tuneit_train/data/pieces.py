@@ -59,7 +59,9 @@ def split_by_piece(pieces: Array, names: list[str], genres: list[str]) -> list[s
     """
     draws: dict[int, float] = {}
     for piece, name in zip(pieces.tolist(), names, strict=True):
-        draws.setdefault(piece, int.from_bytes(hashlib.sha256(title(name).encode(errors="replace")).digest()[:4]) / 2**32)
+        draws.setdefault(
+            piece, int.from_bytes(hashlib.sha256(title(name).encode(errors="replace")).digest()[:4]) / 2**32
+        )
     splits: dict[int, str] = {}
     for genre in sorted(set(genres)):
         own = sorted(set(pieces[np.array(genres) == genre].tolist()) - splits.keys(), key=draws.__getitem__)

@@ -58,7 +58,8 @@ def _add_songs(
 ) -> Prepared:
     folders = [path for path in sorted(source.glob("*")) if not wanted or path.name.casefold() in wanted]
     paths = [path for folder in folders if folder.is_dir() for path in midi_files(folder)]
-    names, fingerprints, left_out = [], [], {}
+    names: list[str] = []
+    fingerprints, left_out = [], {}
     records = parallel_map(partial(song_record, drop_channels=drop_channels), paths, jobs)
     for path, record in zip(paths, tqdm(records, total=len(paths), unit="file", disable=None), strict=True):
         name = path.relative_to(source).as_posix()

@@ -32,8 +32,8 @@ def evaluate(
     """`judges` is the folder whose classifiers judge, by default the model's own. `limit` is songs a direction."""
     model, judges = model.for_batch(False), (judges or model).for_batch(False)
     systems = list(dict.fromkeys(["copy", *(systems or SYSTEMS)]))
-    _check(model, judges, split, systems)
-    genres = data.choose_genres(list(model.manifest.generators))
+    _check(judges, split, systems)
+    genres = data.genres_among(model.manifest.generators)
     real = {genre: _observe_real(data, genre, split, judges) for genre in genres}
     report: dict[str, Any] = {"split": split, "real": {g: _describe(real[g], g) for g in genres}, "directions": {}}
     for source in genres:
@@ -63,13 +63,11 @@ def evaluate(
     return report
 
 
-def _check(model: Model, judges: Model, split: str, systems: list[str]) -> None:
+def _check(judges: Model, split: str, systems: list[str]) -> None:
     if split not in SPLITS:
         raise UsageError(f"unknown split '{split}': choose from {', '.join(SPLITS)}")
     if unknown := [name for name in systems if name not in SYSTEMS]:
         raise UsageError(f"unknown row '{unknown[0]}': choose from {', '.join(SYSTEMS)}")
-    if not model.manifest.generators:
-        raise UsageError(f"{model.folder}: this model has no generator")
     if "cnn" not in judges.manifest.classifiers:
         raise UsageError(f"{judges.folder}: has no CNN to judge with; export one with it, or give --judges")
 

@@ -33,7 +33,12 @@ def convert_generators(translator: Translator, phrases: Batch) -> list[Converted
     assert isinstance(translator, RollTranslator)
     roll = translator.real(phrases)
     return [
-        Converted(torch_to_onnx(network, {"roll": roll}, ["redrawn"], [{0: Dim("batch")}]), ROLL, [roll.numpy()], network(roll).numpy())
+        Converted(
+            torch_to_onnx(network, {"roll": roll}, ["redrawn"], [{0: Dim("batch")}]),
+            ROLL,
+            [roll.numpy()],
+            network(roll).numpy(),
+        )
         for network in translator.networks
     ]
 
@@ -48,6 +53,8 @@ def _convert_compact(network: CompactNetwork, phrases: Batch) -> list[Converted]
     graph = torch_to_onnx(network, example, ["scores"], [by_step, {0: batch, 1: beats}, by_step, {}])
     arrays = [values.numpy() for values in inputs.values()]
     return [
-        Converted(with_constant(graph, "target", genre.numpy()), SHEET, arrays, network(*inputs.values(), genre).numpy())
+        Converted(
+            with_constant(graph, "target", genre.numpy()), SHEET, arrays, network(*inputs.values(), genre).numpy()
+        )
         for genre in embeddings
     ]

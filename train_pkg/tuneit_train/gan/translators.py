@@ -73,7 +73,9 @@ class SheetTranslator(Translator):
 
     def translate(self, batch: Batch, target: int) -> Tensor:
         sketch = batch["laid"][:, target].float()
-        scores = self.network(_flag(batch, LEAD_SOUNDING), batch["harmony"].float(), sketch, self.network.genre.weight[target])
+        scores = self.network(
+            _flag(batch, LEAD_SOUNDING), batch["harmony"].float(), sketch, self.network.genre.weight[target]
+        )
         wanted = torch.stack([sketch[..., columns.BASS_LENGTH] > 0, sketch[..., columns.CHORD_SIZE]], dim=1)[..., None]
         thresholds = scores.topk(columns.LARGEST_CHORD).values.gather(3, (wanted.long() - 1).clamp(min=0))
         hard, soft = (scores >= thresholds) * (wanted > 0), scores.exp() * wanted
@@ -85,7 +87,9 @@ class SheetTranslator(Translator):
         if via is not None:
             is_chroma = torch.arange(HARMONY_PLANES, device=via.device) == CHROMA
             harmony = torch.where(is_chroma, _pooled_chroma(via, batch["stretch"])[..., None], harmony)
-        scores = self.network(_flag(batch, LEAD_SOUNDING), harmony, _blur_heights(sketch), self.network.genre.weight[genre])
+        scores = self.network(
+            _flag(batch, LEAD_SOUNDING), harmony, _blur_heights(sketch), self.network.genre.weight[genre]
+        )
         return pitch_loss(scores, _onsets(batch))
 
     def new_discriminator(self) -> nn.Module:

@@ -42,13 +42,12 @@ def profile(cut: Array, critic: Classifier | None) -> Profile:
     if critic is None:
         return Profile(measures, np.zeros(0), np.zeros(0))
     probabilities, features = critic.probabilities_and_features(cut)
-    return Profile(
-        measures, probabilities.mean(axis=0), features.mean(axis=0)
-    )
+    return Profile(measures, probabilities.mean(axis=0), features.mean(axis=0))
 
 
 def audition(
-    styles: list[Style], generator: SheetGenerator, analyses: list[Analysis], excerpts: int, critic: Classifier | None) -> Trials:
+    styles: list[Style], generator: SheetGenerator, analyses: list[Analysis], excerpts: int, critic: Classifier | None
+) -> Trials:
     profiles, harmony = [], []
     joined = medley(analyses[:excerpts])
     form, before = find_form(joined.chart), sixteenths(joined.song.pitched)
@@ -91,7 +90,7 @@ def medley(analyses: list[Analysis]) -> Analysis:
 
     chart = Chart(np.concatenate(chart_notes), join("chart", "beats"), join("chart", "harmony"))
     chart.harmony["change"][np.cumsum([0] + [stop - first for _, first, stop in excerpts[:-1]])] = True
-    grid = Grid(np.concatenate(times), *(join("grid", name) for name in ("position", "bar_beats", "compound")))
+    grid = Grid(np.concatenate(times), join("grid", "position"), join("grid", "bar_beats"), join("grid", "compound"))
     subdivision = Subdivision(*(join("subdivision", field.name) for field in fields(Subdivision)))
     return Analysis(Song(np.concatenate(notes), length=float(grid.times[-1])), grid, subdivision, chart)
 

@@ -20,7 +20,8 @@ MOST_VOICES = 7
 
 def find_styles(charts: Iterable[Chart], genre: str, limit: int) -> list[Style]:
     """One style a song, from the first songs that have a steady one."""
-    steady, loose = [], []
+    steady: list[Style] = []
+    loose: list[Style] = []
     for chart in charts:
         if found := _style_of(chart):
             style, steadiness = found

@@ -14,7 +14,7 @@ TEXTURE_PRICE, HARMONY_PRICE, VERDICT_PRICE, FEATURE_PRICE = 30.0, 3000.0, 150.0
 
 
 def weigh(trials: Trials, real: Profile, source: Profile, target: int | None) -> Array:
-    """The most even weights under which the mean output matches `real`. `target` is the critic's class for the genre."""
+    """The most even weights under which the mean output matches `real`. `target` is its class for the critic."""
     texture, verdicts, features = (
         torch.tensor(np.array([getattr(profile, name) for profile in trials.profiles], float))
         for name in ("texture", "verdicts", "features")

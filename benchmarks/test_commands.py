@@ -1,0 +1,45 @@
+"""Whole processes, beside the paper's way of doing the same work."""
+
+from pathlib import Path
+
+import pytest
+
+PAPERS_WAY = Path(__file__).with_name("papers_way.py")
+MIDO_ALONE = """
+import mido, multiprocessing, sys
+def parse(path): mido.MidiFile(path)
+with multiprocessing.get_context("fork").Pool() as pool: pool.map(parse, sys.argv[1:], 8)
+"""
+
+
+def transfer(process, benchmark, way, paths, folder, rounds=1):
+    benchmark.group = "transfer, a three-minute song" if len(paths) == 1 else f"transfer, {len(paths)} songs"
+    if way == "paper":
+        process(PAPERS_WAY, "transfer", folder, *paths, rounds=rounds)
+    else:
+        process("-m", "tuneit", "transfer", *paths, "--to", "jazz", "-o", folder, "--force", rounds=rounds)
+
+
+@pytest.mark.parametrize("way", ["paper", "tuneit"])
+def test_transfer_one_song(process, benchmark, three_minute_song, tmp_path, way):
+    transfer(process, benchmark, way, [three_minute_song], tmp_path, rounds=3)
+
+
+@pytest.mark.parametrize("way", ["paper", "tuneit"])
+@pytest.mark.parametrize("count", [30, 200])
+def test_transfer_folder(process, benchmark, songs, tmp_path, count, way):
+    transfer(process, benchmark, way, songs[:count], tmp_path)
+
+
+@pytest.mark.parametrize("way", ["paper", "mido alone", "tuneit", "tuneit mlp"])
+def test_score_folder(process, benchmark, songs, way):
+    benchmark.group = f"score, {len(songs):,} songs"
+    ours = ["-m", "tuneit", "score"]
+    command = {"paper": [PAPERS_WAY, "score"], "mido alone": ["-c", MIDO_ALONE], "tuneit": ours}
+    process(*command.get(way, [*ours, "--classifier", "mlp"]), *songs)
+
+
+@pytest.mark.parametrize("way", ["tuneit"])
+def test_help(process, benchmark, way):
+    benchmark.group = "--help"
+    process("-m", "tuneit", "--help", rounds=5)

@@ -1,0 +1,193 @@
+import numpy as np
+import pytest
+
+from making import GREENSLEEVES, ODE, band, band_file, meta, part, rows, transferred
+from tuneit.analysis.chart import analyse
+from tuneit.analysis.grid import find_grid
+from tuneit.analysis.harmony import CHORD_ROOT
+from tuneit.arrange.feel import find_timing
+from tuneit.arrange.form import find_form
+from tuneit.arrange.laying import lay_style
+from tuneit.arrange.sheet import harmony_planes, lead_roll
+from tuneit.measures import harmony_kept, notes_kept
+from tuneit.midi.read import parse_midi, read_midi
+from tuneit.roll import sixteenths
+from tuneit.song import PITCH_BEND
+
+GENRES = ["classic", "jazz", "pop"]
+
+
+def backing(song):
+    return np.concatenate([part(song, "Accompaniment"), part(song, "Bass")])
+
+
+def offbeats(notes):
+    phase = notes["start"] % 1
+    return np.unique(phase[phase > 0].round(2)).tolist()
+
+
+@pytest.mark.parametrize("genre", GENRES)
+def test_the_tune_stays_over_a_new_quieter_accompaniment(model, genre):
+    parts = band()
+    before, after = parse_midi(band_file(parts)), transferred(model, band_file(parts), genre)
+    melody = part(after, "Melody")
+    assert melody["pitch"].tolist() == [pitch for _, _, pitch in parts[0]]
+    assert part(after, "Bass")["pitch"].mean() < part(after, "Accompaniment")["pitch"].mean() < melody["pitch"].mean()
+    assert backing(after)["velocity"].max() < melody["velocity"].min()
+    assert not after.notes["drum"].any()
+    assert harmony_kept(sixteenths(before.pitched), sixteenths(after.pitched)) > 0.85
+    assert notes_kept(sixteenths(backing(after)), sixteenths(before.pitched)) < 0.6
+    assert np.isin(backing(after)["pitch"] % 12, [0, 2, 4, 5, 7, 9, 11]).all()
+
+
+def test_the_chords_of_a_known_tune_are_found():
+    harmony = analyse(read_midi(ODE)).chart.harmony
+    assert CHORD_ROOT[harmony["chord"][:16:2]].tolist() == [2, 2, 9, 9, 2, 2, 2, 9]
+
+
+def test_jazz_swings_once_and_classic_straightens(model):
+    straight, swung = band_file(band()), band_file(band(swing=2 / 3))
+    (swing,) = offbeats(part(transferred(model, straight, "jazz"), "Melody"))
+    assert 0.6 < swing < 0.68
+    assert offbeats(transferred(model, swung, "jazz").notes) == pytest.approx([swing], abs=0.011)
+    assert offbeats(part(transferred(model, swung, "classic"), "Melody")) == [0.5]
+
+
+@pytest.mark.parametrize("genre", GENRES)
+def test_triplets_stay_triplets(model, genre):
+    parts = band()
+    parts[0] = [(n / 3, (n + 1) / 3, 72 + (0, 4, 7)[n % 3]) for n in range(3 * 64)]
+    assert offbeats(transferred(model, band_file(parts), genre).notes) == [0.33, 0.67]
+
+
+@pytest.mark.parametrize(
+    ("metre", "bar"), [((3, 4), 3), ((2, 4), 2), ((6, 8), 3), ((12, 8), 6), ((5, 4), 5), ((7, 8), 3.5)]
+)
+@pytest.mark.parametrize("genre", GENRES)
+def test_the_bass_marks_the_bar_lines_of_any_metre(model, metre, bar, genre):
+    after = transferred(model, band_file(band(bar=bar), metre), genre)
+    assert np.isin(np.arange(16) * bar, part(after, "Bass")["start"]).mean() >= 0.8
+    assert [(event.numerator, event.denominator) for _, event in after.events_of("time_signature")] == [metre]
+
+
+def test_a_change_of_metre_starts_a_new_bar():
+    grid = find_grid(
+        parse_midi(
+            band_file(band(bars=4), (1, 4), extra=[(1, meta(0x58, b"\3\2\x18\x08")), (7, meta(0x58, b"\6\3\x18\x08"))])
+        )
+    )
+    assert grid.times[:-1][grid.position == 0].tolist() == [0, 1, 4, 7, 10, 13, 16]
+
+
+@pytest.mark.parametrize("genre", GENRES)
+def test_silence_stays_silent_and_the_ending_is_one_held_chord(model, genre):
+    parts = {channel: [note for note in notes if not 16 <= note[0] < 24] for channel, notes in band().items()}
+    after = transferred(model, band_file(parts), genre)
+    assert not ((after.notes["end"] > 16) & (after.notes["start"] < 24)).any()
+    last_bar = backing(after)[backing(after)["start"] >= 60]
+    assert set(last_bar["start"]) == {60} and last_bar["end"].min() > 63.5 and after.notes["end"].max() <= 64
+
+
+def test_a_repeated_passage_is_treated_alike(model):
+    parts = {
+        channel: [(a + 32 * n, b + 32 * n, p) for n in range(4) for a, b, p in notes]
+        for channel, notes in band(bars=8).items()
+    }
+    notes = backing(transferred(model, band_file(parts), "pop"))
+    second, third = (notes[notes["start"] // 32 == n] for n in (1, 2))
+    third["start"] -= 32
+    assert notes_kept(sixteenths(second), sixteenths(third)) > 0.97
+
+
+@pytest.mark.parametrize("genre", GENRES)
+def test_a_bare_melody_gets_an_accompaniment_after_its_pickup(model, genre):
+    after = transferred(model, GREENSLEEVES.read_bytes(), genre)
+    assert rows(part(after, "Melody")) == rows(read_midi(GREENSLEEVES).notes)
+    assert backing(after)["start"].min() == 3
+    assert set(part(after, "Accompaniment")["start"] // 3) >= set(range(1, 16))
+    assert part(after, "Bass")["pitch"][-1] % 12 == 9
+
+
+def test_windows_join_without_a_seam(model):
+    analysis, generator = analyse(parse_midi(band_file(band(bars=70)))), model.generator("jazz")
+    chart, offbeat = analysis.chart, find_timing(analysis, None, 1).after
+    inputs = (
+        lead_roll(chart),
+        harmony_planes(chart),
+        lay_style(generator.styles[0], chart, find_form(chart), offbeat)[0],
+    )
+    whole = generator.session.run("scores", *(values[None].astype(np.float32) for values in inputs))[0]
+    np.testing.assert_allclose(generator.scores(*inputs), whole, atol=1e-3)
+
+
+def test_dynamics_follow_the_input(model):
+    parts = {channel: [(*note, 40 if note[0] < 32 else 100) for note in notes] for channel, notes in band().items()}
+    notes = backing(transferred(model, band_file(parts), "pop"))
+    assert notes["velocity"][notes["start"] < 28].max() < 0.7 * notes["velocity"][notes["start"] > 36].min()
+
+
+def test_strength_goes_from_untouched_to_rewritten(model):
+    data = band_file(band(bars=48))
+    before = parse_midi(data).pitched
+    fields = "start", "end", "pitch", "velocity", "channel"
+    assert rows(transferred(model, data, "jazz", strength=0).notes, *fields) == rows(before, *fields)
+    left = [
+        notes_kept(sixteenths(before), sixteenths(transferred(model, data, "jazz", strength=s).notes))
+        for s in (0.25, 0.5, 1)
+    ]
+    assert 1 > left[0] > left[1] > left[2]
+
+
+def test_kept_drums_swing_with_the_rest(model):
+    after = transferred(model, band_file(band()), "jazz", keep=("drums",))
+    assert after.notes["start"][after.notes["drum"]].tolist() == part(after, "Melody")["start"].tolist()
+
+
+def test_a_kept_track_passes_through_once(model):
+    parts = band()
+    after = transferred(model, band_file(parts), "classic", keep=(2,))
+    assert rows(after.notes[after.notes["channel"] == 1]) == sorted(parts[1])
+
+
+def test_the_melody_track_can_be_chosen(model):
+    parts = band()
+    assert rows(part(transferred(model, band_file(parts), "classic", melody_track=3), "Melody")) == parts[2]
+
+
+def test_the_melody_passes_between_tracks(model):
+    parts = band()
+    tune = parts[0]
+    parts[0], parts[3] = [note for note in tune if note[0] < 40], [note for note in tune if note[0] >= 40]
+    assert rows(part(transferred(model, band_file(parts), "classic"), "Melody")) == tune
+
+
+def test_bends_follow_the_melody(model):
+    after = transferred(model, band_file(band(), extra=[(4, b"\xe0\x00\x50"), (5, b"\xe0\x00\x40")]), "jazz")
+    bends = after.controls[after.controls["kind"] == PITCH_BEND]
+    assert rows(bends, "time", "data2", "channel") == [
+        (time, value, part(after, "Melody")["channel"][0]) for time, value in ((4, 0x50), (5, 0x40))
+    ]
+
+
+@pytest.mark.parametrize(
+    "notes", [[(0, 1, 60)], [(0, 0.01, 127)], [(3.9, 4, 0)], [(n, n + 1, (5, 120)[n % 2]) for n in range(16)]]
+)
+@pytest.mark.parametrize("genre", GENRES)
+def test_tiny_and_extreme_songs_keep_their_pitches(model, notes, genre):
+    after = transferred(model, band_file({0: notes}), genre)
+    assert part(after, "Melody")["pitch"].tolist() == [pitch for _, _, pitch in notes]
+
+
+def test_free_time_is_recognised_and_followed(model):
+    beats = np.cumsum(1.17 * (1 + 0.08 * np.sin(np.arange(130) / 9)))
+    parts = {
+        c: [(*np.interp(note[:2], np.arange(130), beats), note[2]) for note in notes]
+        for c, notes in band(bars=32).items()
+    }
+    del parts[9]
+    assert not find_grid(parse_midi(band_file(band(bars=32)))).free_time
+    assert find_grid(parse_midi(band_file(parts, bpm=120))).free_time
+    after = transferred(model, band_file(parts, bpm=120), "classic")
+    chord_changes, bass = beats[:128:4], part(after, "Bass")["start"]
+    assert np.mean(np.abs(bass[:, None] - chord_changes).min(axis=0) < 0.1) > 0.85
+    np.testing.assert_allclose(part(after, "Melody")["start"], [note[0] for note in parts[0]], atol=0.1)

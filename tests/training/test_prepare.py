@@ -1,0 +1,70 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from making import band, band_file
+from tuneit_train.data.dataset import SPLITS, Dataset
+from tuneit_train.data.pieces import find_pieces, title
+
+
+def test_copies_of_a_piece_share_a_split_and_bad_files_are_counted(train_cli, corpus, tmp_path):
+    source = shutil.copytree(corpus, tmp_path / "songs")
+    for number in range(12):
+        parts = {channel: [(a, b, pitch + 2) for a, b, pitch in notes] for channel, notes in band(number).items()}
+        (source / "ripple" / f"cover {number} of something.mid").write_bytes(band_file(parts))
+    loose = {channel: [(a * 1.137, b * 1.137, pitch) for a, b, pitch in notes] for channel, notes in band().items()}
+    (source / "ripple/live.mid").write_bytes(band_file(loose))
+    (source / "ripple/empty.mid").touch()
+    result = train_cli("prepare", source, "--out", tmp_path / "data").ok()
+    assert "left out 1: played in free time" in result.out and "left out 1: the file is empty" in result.out
+    data = Dataset(tmp_path / "data")
+    split_of = {entry.name: split for genre in data.genres for split in SPLITS for entry in data.entries(genre, split)}
+    assert len(split_of) == 36
+    assert all(split_of[f"Stomp/{n}Stomp.mid"] == split_of[f"ripple/cover {n} of something.mid"] for n in range(12))
+    train_cli("prepare", source, "--out", tmp_path / "data").fails(1, "--force")
+
+
+def test_titles_join_versions_but_not_numbered_works():
+    names = [
+        "all_the_way-1957-kar_jpp.mid",
+        "all_the_way_mw.mid",
+        "AllTheWay.mid",
+        "Frank_-_All_The_Way.mid",
+        "alltheway2.mid",
+    ]
+    assert set(map(title, names)) == {"alltheway"}
+    assert len(set(find_pieces(["Waltz op64 n1.mid", "Waltz op64 n2.mid"], [np.zeros(0, int)] * 2))) == 2
+
+
+def test_a_channel_of_labels_can_be_dropped(train_cli, corpus, tmp_path):
+    train_cli("prepare", corpus, "--out", tmp_path, "--drop-channel", "ripple:2").ok()
+    channels = {
+        genre: set(next(Dataset(tmp_path).songs(genre, "test")).pitched["channel"]) for genre in ("ripple", "stomp")
+    }
+    assert channels == {"ripple": {0, 2}, "stomp": {0, 1, 2}}
+
+
+@pytest.mark.parametrize("form", ["archive", "tree"])
+def test_brunners_phrases_keep_their_test_set_and_order(train_cli, published, tmp_path, form):
+    source = tmp_path / ("phrases.npz" if form == "archive" else "tree")
+    np.savez(tmp_path / "phrases.npz", **published)
+    for key, rolls in published.items():
+        genre, split = key.split("_")
+        for pair in ("JP_X", "JC_X"):
+            (tmp_path / "tree" / pair / split).mkdir(parents=True, exist_ok=True)
+            for number, roll in enumerate(rolls, 1):
+                np.save(tmp_path / "tree" / pair / split / f"{genre}_piano_{split}_{number}.npy", roll[..., None])
+    train_cli("prepare", source, "--out", tmp_path / "data").ok()
+    data = Dataset(tmp_path / "data")
+    for split, expected in (("test", published["jazz_test"]), ("validation", published["jazz_train"][18:])):
+        entries = sorted(data.entries("jazz", split), key=lambda entry: entry.name)
+        assert (np.concatenate([data.phrases(entry)[:, 0] for entry in entries]) == expected).all()
+
+
+def test_wrong_sources_and_data_get_one_line(train_cli, tmp_path):
+    train_cli("prepare", tmp_path / "absent", "--out", tmp_path / "data").fails(1, "absent")
+    train_cli("prepare", tmp_path, "--out", tmp_path / "data").fails(1, "no usable music")
+    train_cli("classifier", "--data", tmp_path, "--kind", "nb", "--out", tmp_path / "run").fails(
+        1, "not a prepared data set"
+    )
