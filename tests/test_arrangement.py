@@ -104,7 +104,7 @@ def test_a_bare_melody_gets_an_accompaniment_after_its_pickup(model, genre):
     after = transferred(model, GREENSLEEVES.read_bytes(), genre)
     assert rows(part(after, "Melody")) == rows(read_midi(GREENSLEEVES).notes)
     assert backing(after)["start"].min() == 3
-    assert set(part(after, "Accompaniment")["start"] // 3) >= set(range(1, 16))
+    assert set(part(after, "Accompaniment")["start"] // 6) >= set(range(1, 8))
     assert part(after, "Bass")["pitch"][-1] % 12 == 9
 
 

@@ -93,6 +93,12 @@ def test_a_folder_keeps_its_shape_and_a_rerun_finishes_what_is_missing(cli, fold
     assert listing(out) == ["a-2.mid", "a.mid", "b.mid", "sub/a.mid"]
 
 
+def test_a_rerun_with_other_settings_does_not_pass_for_done(cli, folder, tmp_path):
+    cli("transfer", folder / "sub", "--to", "jazz", "-o", tmp_path / "out").ok()
+    for changed in (["--to", "pop"], ["--to", "jazz", "--seed", 1]):
+        cli("transfer", folder / "sub", *changed, "-o", tmp_path / "out").fails(1, "already exists")
+
+
 def test_outputs_beside_their_inputs_do_not_become_inputs(cli, folder):
     for genre in ("pop", "pop", "jazz"):
         cli("transfer", folder / "sub", "--to", genre).ok()
@@ -116,7 +122,7 @@ def running(tmp_path):
     (tmp_path / "in").mkdir()
     for number in range(600):
         shutil.copy(ODE, tmp_path / f"in/{number}.mid")
-    arguments = ["transfer", tmp_path / "in", "--to", "pop", "-o", tmp_path / "out", "--jobs", "2", "--json"]
+    arguments = ["transfer", tmp_path / "in", "--to", "jazz", "-o", tmp_path / "out", "--jobs", "2", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(
         [sys.executable, "-m", "tuneit", *arguments], **pipes, text=True, start_new_session=True

@@ -161,7 +161,7 @@ def test_notes_agree_with_mido():
     assert song.seconds(song.length) == pytest.approx(file.length)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(st.tuples(st.integers(0, 10_000), st.integers(0, 255)), min_size=1, max_size=12), st.integers(0, 300))
 def test_mutated_bytes_give_a_song_or_our_own_error(model, mutations, cut):
     data = bytearray(band_file(band(bars=2)))

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tuneit.arrange.tracks import SIGNATURE
 from tuneit.errors import TuneitError, UsageError
 from tuneit.files import PathLike, as_paths, check_output, midi_files
-
-SIGNATURE_WITHIN = 64  # bytes from the start of a file
+from tuneit.stamp import is_stamped
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,9 @@ class Job:
         return Job(path, output / f"{path.stem}.mid" if output.is_dir() else output)
 
 
-def plan_jobs(paths: PathLike | Iterable[PathLike], target: str, folder: Path | None, force: bool) -> list[Job]:
+def plan_jobs(
+    paths: PathLike | Iterable[PathLike], target: str, folder: Path | None, stamp: bytes, force: bool
+) -> list[Job]:
     """One job an input, no two with the same output, and none that would replace an input."""
     if folder and folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder}: is a file, but several inputs need a folder")
@@ -45,21 +45,14 @@ def plan_jobs(paths: PathLike | Iterable[PathLike], target: str, folder: Path | 
             copy += 1
             output = job.output.with_stem(f"{job.output.stem}-{copy}")
         taken.add(_spelling(output))
-        jobs.append(_checked(job.input, output, inputs, force))
+        jobs.append(_checked(job.input, output, inputs, stamp, force))
     return jobs
 
 
-def is_ours(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return SIGNATURE in file.read(SIGNATURE_WITHIN)
-    except OSError:
-        return False
-
-
-def _checked(path: Path, output: Path, inputs: set[tuple[int, int]], force: bool) -> Job:
+def _checked(path: Path, output: Path, inputs: set[tuple[int, int]], stamp: bytes, force: bool) -> Job:
     replaces_input = output.exists() and _identity(output) in inputs
-    if not force and not replaces_input and output.is_file() and is_ours(output):
+    is_fresh = output.is_file() and path.exists() and output.stat().st_mtime >= path.stat().st_mtime
+    if is_fresh and not force and not replaces_input and is_stamped(output, stamp):
         return Job(path, output, done=True)
     try:
         check_output(output, [output] if replaces_input else [], force)
@@ -73,7 +66,7 @@ def _is_earlier_output(path: Path, root: Path, folder: Path | None) -> bool:
     in_output_folder = (
         folder and folder.resolve() in path.resolve().parents and root.resolve() in folder.resolve().parents
     )
-    return bool(in_output_folder or (folder is None and "." in path.stem)) and is_ours(path)
+    return bool(in_output_folder or (folder is None and "." in path.stem)) and is_stamped(path)
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -22,6 +22,7 @@ from tuneit.midi.write import midi_bytes
 from tuneit.models import Model, load_model
 from tuneit.roll import sixteenths
 from tuneit.song import Song
+from tuneit.stamp import make_stamp, stamped
 from tuneit.workers import parallel_map
 
 FILES_THAT_REPAY_A_GPU = 5  # with one of the paper's generators; the compact one is too small ever to repay it
@@ -75,7 +76,7 @@ def transfer_many(
     """Files and folders, in a stable order as they finish. A bad file gives a Transfer with an `error`."""
     model = model or load_model()
     target, settings = model.target(to), _checked(settings, model)
-    planned = plan_jobs(paths, target, Path(folder) if folder else None, force)
+    planned = plan_jobs(paths, target, Path(folder) if folder else None, make_stamp(model, target, settings), force)
     is_heavy = model.manifest.generators[target].encoding == ROLL
     model = model.for_batch(is_heavy and len(planned) >= FILES_THAT_REPAY_A_GPU)
     work = partial(_attempt, target=target, settings=settings, model=model)
@@ -128,7 +129,7 @@ def _rewrite(job: Job, target: str, settings: Settings, model: Model) -> tuple[T
         ("drums",) if np.sum(result.notes["drum"]) < np.sum(song.notes["drum"]) else (),
         _notices(analysis, source, target),
     )
-    return summary, midi_bytes(result)
+    return summary, midi_bytes(stamped(result, make_stamp(model, target, settings)))
 
 
 def _notices(analysis: Analysis, source: str | None, target: str) -> tuple[str, ...]:

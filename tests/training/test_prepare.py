@@ -12,7 +12,7 @@ def test_copies_of_a_piece_share_a_split_and_bad_files_are_counted(train_cli, co
     source = shutil.copytree(corpus, tmp_path / "songs")
     for number in range(12):
         parts = {channel: [(a, b, pitch + 2) for a, b, pitch in notes] for channel, notes in band(number).items()}
-        (source / "ripple" / f"cover {number} of something.mid").write_bytes(band_file(parts))
+        (source / "Stomp" / f"cover {number} of something.mid").write_bytes(band_file(parts))
     loose = {channel: [(a * 1.137, b * 1.137, pitch) for a, b, pitch in notes] for channel, notes in band().items()}
     (source / "ripple/live.mid").write_bytes(band_file(loose))
     (source / "ripple/empty.mid").touch()
@@ -21,7 +21,7 @@ def test_copies_of_a_piece_share_a_split_and_bad_files_are_counted(train_cli, co
     data = Dataset(tmp_path / "data")
     split_of = {entry.name: split for genre in data.genres for split in SPLITS for entry in data.entries(genre, split)}
     assert len(split_of) == 36
-    assert all(split_of[f"Stomp/{n}Stomp.mid"] == split_of[f"ripple/cover {n} of something.mid"] for n in range(12))
+    assert all(split_of[f"Stomp/{n}Stomp.mid"] == split_of[f"Stomp/cover {n} of something.mid"] for n in range(12))
     train_cli("prepare", source, "--out", tmp_path / "data").fails(1, "--force")
 
 

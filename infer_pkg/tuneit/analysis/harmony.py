@@ -89,13 +89,10 @@ def _best_chords(evidence: Array, low: Array, scale: Array, bare: Array, grid: G
     half_bar = (grid.position * 2 == grid.bar_beats) & (grid.bar_beats > 2)
     bass_weight = np.where((grid.position == 0) | half_bar, 0.2, 0.08)[:, None]
     fit += (bass_weight * low / (low.sum(axis=1, keepdims=True) + 0.1))[:, CHORD_ROOT]
-    foreign = (~SCALES).astype(int) @ CHORD_TONES.T
-    # A tune alone says little, so there the key decides: its tonic, dominant and subdominant come first.
-    degree = (np.arange(len(CHORD_TONES)) - np.arange(12)[:, None]) % 12
-    primary = (np.arange(len(CHORD_TONES)) < 12) * np.select([degree == 0, degree == 7, degree == 5], [1, 0.8, 0.5])
-    fit -= np.where(
-        bare[:, None], (0.15 * foreign - 0.06 * primary + 2 * _RARITY)[scale], 0.03 * foreign[scale] + _RARITY
-    )
+    foreign = ((~SCALES).astype(int) @ CHORD_TONES.T)[scale]
+    fit -= 0.03 * foreign + _RARITY
+    if bare.any():
+        fit[bare] += _likely_under_bare_tune(evidence, foreign)[bare]
     fit[evidence.sum(axis=1) == 0] = 0
     cost = np.select([grid.position == 0, half_bar], [0.04, 0.12], 0.2) * np.where(bare, 2.5, 1)
 
@@ -112,6 +109,19 @@ def _best_chords(evidence: Array, low: Array, scale: Array, bare: Array, grid: G
         if not stayed[beat, chord]:
             chord = leader[beat]
     return chords
+
+
+def _likely_under_bare_tune(evidence: Array, foreign: Array) -> Array:
+    """A tune alone says little, so its key decides: the tonic, on which it ends, then dominant and subdominant."""
+    last = np.flatnonzero(evidence.any(axis=1))[-1]
+    tonic, total = evidence[last].argmax(), evidence.sum(axis=0)
+    shape = 12 * int(total[(tonic + 3) % 12] > total[(tonic + 4) % 12])
+    dominant = (tonic + 7) % 12
+    bonus = -0.12 * foreign - _RARITY
+    bonus[:, dominant] = np.maximum(bonus[:, dominant], 0)  # major even in a minor key
+    bonus[:, [shape + tonic, dominant, shape + (tonic + 5) % 12]] += 0.07, 0.04, 0.02
+    bonus[last, shape + tonic] += 0.3
+    return bonus
 
 
 def _bass_notes(low: Array, chords: Array, starts: Array) -> Array:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tuneit.analysis.voices import TOGETHER, depth_in_surroundings, highest_at, on_top
+from tuneit.analysis.voices import LEGATO, TOGETHER, depth_in_surroundings, on_top
 from tuneit.errors import MidiError
 from tuneit.song import CONTROL_CHANGE, PITCH_BEND, VOLUME, Array, Song
 
@@ -12,7 +12,7 @@ MELODY_NAME = re.compile(r"melod(?!ic)|vocal", re.IGNORECASE)
 SUPPORT_NAME = re.compile(r"bass|back|harm|counter|\bbg|bk|second|2", re.IGNORECASE)
 NAME_BONUS = 6.0
 SINGLE_LINE = 0.75  # the share of a part on its own top line above which all of it is the tune
-HANDOVER_REST = 3.0  # in quarter notes, on both sides
+HANDOVER_REST = 7.0  # in quarter notes
 HANDOVER_MARGIN = 6.0
 RIVAL_MARGIN = 2.0
 LOWEST_RIVAL = 48
@@ -69,14 +69,16 @@ def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
         ):
             rivals |= _line(notes, own)
         if scores[channel] > scores[first] - HANDOVER_MARGIN:
-            tune = notes[melody]
-            nearby = highest_at(
-                tune["start"] - HANDOVER_REST, tune["end"] + HANDOVER_REST, tune["pitch"], notes["start"]
-            )
-            stretch = own & (nearby < 0)
+            stretch = own & _in_long_rest(notes["start"], notes[melody])
             if stretch.any() and is_top[stretch].mean() > 0.25:
                 melody |= _line(notes, stretch)
     return melody, rivals
+
+
+def _in_long_rest(times: Array, tune: Array) -> Array:
+    following = np.searchsorted(tune["start"], times + TOGETHER)
+    since = np.append(-np.inf, np.maximum.accumulate(tune["end"]))[following]
+    return (times >= since - LEGATO) & (np.append(tune["start"], np.inf)[following] - since >= HANDOVER_REST)
 
 
 def _line(notes: Array, chosen: Array) -> Array:

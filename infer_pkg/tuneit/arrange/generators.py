@@ -55,7 +55,13 @@ class SheetGenerator:
 
     def scores(self, lead: Array, planes: Array, sketch: Array) -> Array:
         network, batch = partial(self.session.run, "scores"), 1 if self.session.provider == CPU else GPU_BATCH
-        return run_in_windows(network, [lead, planes, sketch], len(planes), SHEET_WINDOW, SHEET_MARGIN, batch)
+        # Long silences need no network.
+        struck = sketch.reshape(len(planes), -1).any(axis=1)
+        beats = np.convolve(struck, np.ones(2 * SHEET_MARGIN + 1))[SHEET_MARGIN:-SHEET_MARGIN] > 0
+        steps, scores = np.repeat(beats, STEPS_PER_BEAT), np.zeros((2, *lead.shape), np.float32)
+        inputs = [lead[steps], planes[beats], sketch[steps]]
+        scores[:, steps] = run_in_windows(network, inputs, int(beats.sum()), SHEET_WINDOW, SHEET_MARGIN, batch)
+        return scores
 
     def _played(self, notes: Array, part: str, timing: Timing) -> Array:
         gate, accents = (self.feel.gates[part], self.feel.accents[part]) if self.feel else (1.0, [0.0])

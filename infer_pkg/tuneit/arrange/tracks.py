@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import mido
 import numpy as np
 
 from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY
@@ -34,8 +33,6 @@ PIANO, PIANOS = 0, range(8)
 IN_RANGE = 0.96
 CHORDAL_MELODY = 0.1  # with more of its notes than this under others, a tune needs a keyboard
 FINEST_INPUT = 480  # ticks a beat; coarser files are multiplied up, so that swing fits
-# An unregistered manufacturer's event, which players ignore. It tells our outputs from a user's own files.
-SIGNATURE = b"\x7dtuneit"
 
 
 def kept_notes(song: Song, keep: tuple[str | int, ...]) -> Array:
@@ -104,7 +101,6 @@ def pass_through(song: Song, kept: Array, first_track: int = 1, timing: Timing |
     names = {first_track + i: song.track_names[n] for i, n in enumerate(numbers.tolist()) if n in song.track_names}
     # System exclusive messages set up the input's own channels, and would only disturb ours.
     events = [(time, message) for time, message in song.events if len(notes) or message.type != "sysex"]
-    events.insert(0, (0.0, mido.MetaMessage("sequencer_specific", data=tuple(SIGNATURE))))
     resolution = song.ticks_per_beat * -(-FINEST_INPUT // song.ticks_per_beat)
     return Song(notes, controls, events, names, resolution, song.length, song.name)
 

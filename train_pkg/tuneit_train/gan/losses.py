@@ -1,5 +1,7 @@
 """The losses of the paper, as its text gives them, and two of ours."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -23,7 +25,7 @@ def triplet_loss(fake: Tensor, target: Tensor, source: Tensor, margin: float) ->
     return torch.relu(distance(target) - distance(source) + margin).mean()
 
 
-def classification_loss(classifier: nn.Module, fake: Tensor, genre: int) -> Tensor:
+def classification_loss(classifier: Callable[[Tensor], Tensor], fake: Tensor, genre: int) -> Tensor:
     return -classifier(with_onsets(fake)).float().log_softmax(dim=1)[:, genre].mean()
 
 

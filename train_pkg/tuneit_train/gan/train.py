@@ -93,7 +93,7 @@ def _train_stretch(trainer: Trainer, bar: tqdm) -> dict[str, float]:
 def _review(
     trainer: Trainer, held_out: list[Batch], progress: Progress, board: SummaryWriter, out: Path
 ) -> dict[str, float]:
-    recipe, result = trainer.recipe, validate(trainer.averaged, held_out, trainer.recipe.genres)
+    recipe, result = trainer.recipe, validate(trainer.averaged, held_out, trainer.recipe.genres, trainer.critic)
     for name, value in result.scores.items():
         board.add_scalar(f"validation/{name}", value, trainer.step)
     board.add_figure("rolls", roll_grid(result.pictures), trainer.step, close=False)

@@ -1,14 +1,16 @@
 """How a run is doing on phrases that it does not train on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from tuneit.song import Array
 from tuneit_train.evaluation.texture import texture
 from tuneit_train.gan.batches import Batch
-from tuneit_train.gan.losses import chroma_loss, with_onsets
+from tuneit_train.gan.losses import chroma_loss, classification_loss, with_onsets
 from tuneit_train.gan.translators import Translator
 
 PICTURED_PHRASES = 3
@@ -23,7 +25,8 @@ class Validation:
     @property
     def cost(self) -> float:
         """What the best checkpoint has least of."""
-        return self.scores["identity"] + self.scores["texture_gap"] + 2 * (1 - self.scores["harmony_kept"])
+        scores = self.scores
+        return scores["identity"] + scores["texture_gap"] + 2 * (1 - scores["harmony_kept"]) + scores["classification"]
 
     @property
     def is_silent(self) -> bool:
@@ -31,7 +34,9 @@ class Validation:
 
 
 @torch.no_grad()
-def validate(translator: Translator, phrases: list[Batch], genres: list[str]) -> Validation:
+def validate(
+    translator: Translator, phrases: list[Batch], genres: list[str], critic: Callable[[Tensor], Tensor] | None
+) -> Validation:
     torch.manual_seed(0)
     reals = [translator.real(batch) for batch in phrases]
     rows, pictures = [], {}
@@ -44,6 +49,7 @@ def validate(translator: Translator, phrases: list[Batch], genres: list[str]) ->
             {
                 "identity": translator.rebuild_loss(batch, source).item(),
                 "harmony_kept": 1 - chroma_loss(fake, reals[source]).item(),
+                "classification": classification_loss(critic, fake, target).item() if critic else 0.0,
                 "texture_gap": np.mean(np.abs(ours - theirs) / (ours + theirs + 1e-6)),
                 "fullness": after[:, 0].mean() / max(real[:, 0].mean(), 1e-6),
             }
