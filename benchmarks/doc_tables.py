@@ -91,7 +91,9 @@ TABLES = {
 def rewrite_docs():
     for page in DOCS.glob("*.md"):
         text = page.read_text("utf-8")
-        filled = re.sub(r"(<!-- ([\w-]+) -->\n).*?(<!-- end -->)", lambda m: f"{m[1]}{TABLES[m[2]]()}\n{m[3]}", text, flags=re.S)
+        filled = re.sub(
+            r"(<!-- ([\w-]+) -->\n).*?(<!-- end -->)", lambda m: f"{m[1]}{TABLES[m[2]]()}\n{m[3]}", text, flags=re.S
+        )
         page.write_text(filled, "utf-8")
 
 

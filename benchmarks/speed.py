@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 
 from doc_tables import RESULTS, rewrite_docs
-
 from tuneit.bench import hardware_name
 from tuneit_train.json_files import write_json
 

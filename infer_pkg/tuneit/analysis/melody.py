@@ -56,9 +56,13 @@ def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
     scores = {channel: _score(song, channel, is_top) if len(channels) > 1 else 0.0 for channel in channels}
     first, *others = sorted(channels, key=lambda channel: -scores[channel])
     melody = _line(notes, notes["channel"] == first)
+    one_instrument = len(np.unique(notes["program"])) == 1
+    if one_instrument and others and not _is_named(song, first):
+        # A keyboard piece may be spread over channels by hand or by register, and its tune crosses them.
+        melody |= is_top & (notes["pitch"] > np.median(notes["pitch"][melody]))
     # In a band, a lead part with no left hand is a harmonised tune, and its lower notes belong with it.
     rivals = notes["channel"] == first
-    is_band = len(channels) >= SMALLEST_BAND
+    is_band = len(channels) >= SMALLEST_BAND and not one_instrument
     rivals &= is_band and np.percentile(notes["pitch"][rivals], 10) >= LOWEST_RIVAL
     for channel in others:
         own = notes["channel"] == channel
@@ -92,11 +96,14 @@ def _line(notes: Array, chosen: Array) -> Array:
     return line
 
 
+def _is_named(song: Song, channel: int) -> bool:
+    names = map(song.track_name, np.unique(song.pitched["track"][song.pitched["channel"] == channel]))
+    return any(MELODY_NAME.search(name) and not SUPPORT_NAME.search(name) for name in names)
+
+
 def _score(song: Song, channel: int, is_top: Array) -> float:
-    names = [song.track_name(track) for track in np.unique(song.pitched["track"][song.pitched["channel"] == channel])]
-    named = any(MELODY_NAME.search(name) and not SUPPORT_NAME.search(name) for name in names)
     traits = channel_traits(song, channel, is_top)
-    return sum(WEIGHTS[name] * value for name, value in traits.items()) + NAME_BONUS * named
+    return sum(WEIGHTS[name] * value for name, value in traits.items()) + NAME_BONUS * _is_named(song, channel)
 
 
 def channel_traits(song: Song, channel: int, is_top: Array) -> dict[str, float]:

@@ -15,6 +15,7 @@ SWITCH_COST = 2.0
 REPEAT_BARS = 4
 SHORTEST_REST, SHORTEST_BARE_REST = 2, 4  # in beats; the accompaniment plays through anything shorter
 LONGEST_ENDING = 8
+LONGEST_LOOP = 16  # in beats; so short a song is a loop or an excerpt, and gets no ending
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Form:
     origin: Array  # of each bar: the first bar that it repeats, or itself
     phase: Array  # of each bar: bars since its section began
     resting: Array  # of each beat
-    ending: int  # the beat of the final chord
+    ending: int | None  # the beat of the final chord
 
 
 def find_form(chart: Chart) -> Form:
@@ -94,9 +95,11 @@ def _rests(chart: Chart) -> Array:
     return resting
 
 
-def _ending(chart: Chart, resting: Array) -> int:
+def _ending(chart: Chart, resting: Array) -> int | None:
     """The last downbeat or change of chord that a note of the input starts on or leads into."""
     playing = np.flatnonzero(~resting)
+    if playing[-1] < LONGEST_LOOP:
+        return None
     last = min((int(chart.notes["step"].max()) + 2) // STEPS_PER_BEAT, int(playing[-1]))
     enters = np.append(True, resting[:-1])
     anchors = np.flatnonzero((chart.harmony["change"] | (chart.beats["position"] == 0) | enters) & ~resting)

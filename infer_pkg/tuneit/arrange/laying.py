@@ -40,7 +40,8 @@ def lay_style(style: Style, chart: Chart, form: Form, offbeat: Array) -> tuple[A
     beats = by_beat[form.level[chart.bar], _figure_beats(style, chart, form)]
     _thin_uneven_beats(beats, chart.beats["ternary"], offbeat)
     sketch = beats.reshape(chart.steps, -1)
-    _end(sketch, style, form)
+    if form.ending is not None:
+        _end(sketch, style.figures[form.level[-1]], form.ending * STEPS_PER_BEAT)
     resting = np.repeat(form.resting, STEPS_PER_BEAT)
     sketch[resting] = 0
     changes = chart.harmony["change"] | np.append(True, form.resting[:-1])
@@ -72,9 +73,8 @@ def _thin_uneven_beats(beats: Array, ternary: Array, offbeat: Array) -> None:
     beats[uneven & ~ternary, 1] = 0
 
 
-def _end(sketch: Array, style: Style, form: Form) -> None:
+def _end(sketch: Array, figure: Array, step: int) -> None:
     """One held chord over its bass note."""
-    step, figure = form.ending * STEPS_PER_BEAT, style.figures[form.level[-1]]
     chords = figure[figure[:, CHORD_SIZE] > 0]
     for length in (BASS_LENGTH, CHORD_LENGTH):
         sketch[:step, length] = np.minimum(sketch[:step, length], np.arange(step, 0, -1))

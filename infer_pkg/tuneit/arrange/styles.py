@@ -14,8 +14,10 @@ from tuneit.song import Array
 
 LEVELS = 3
 FIGURE_BARS = 2
+FEWEST_TAKES = 4
 TEMPO_SPREAD = 0.25  # in log tempo
-WALTZ_IN_TRIPLE_TIME, UNSUITABLE = 4.0, 1e-4
+UNSUITABLE = 1e-4
+IN_THREE = " in three"
 FASTEST = 10.5  # strikes a second, for a figure taken faster than its own song took it
 
 
@@ -24,7 +26,7 @@ class Style:
     figures: Array  # (levels, steps, sketch columns)
     tempo: float
     pedal: bool
-    # How often to use it, by the genre that the song comes from.
+    # How often to use it, by the genre that the song comes from and whether its bars have three beats.
     weights: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -36,24 +38,32 @@ class Style:
         return float(self.figures[..., [BASS_LENGTH, CHORD_SIZE]].any(axis=2).mean(axis=1).max() * STEPS_PER_BEAT)
 
 
+def is_in_three(chart: Chart) -> bool:
+    return bool(np.mean(chart.beats["bar_beats"] % 3 == 0) > 0.5)
+
+
+def occasion(source: str, in_three: bool) -> str:
+    """The key of a style's weight."""
+    return f"{source}{IN_THREE * in_three}"
+
+
 def suitability(styles: list[Style], chart: Chart) -> Array:
-    """How well each style's tempo and metre suit the song."""
+    """How well each style suits the song's tempo."""
     distance = np.log(np.array([style.tempo for style in styles]) / chart.tempo) / TEMPO_SPREAD
-    in_three = np.mean(chart.beats["bar_beats"] % 3 == 0) > 0.5
-    is_waltz = np.array([style.bar_beats == 3 for style in styles])
-    metre = np.where(is_waltz, WALTZ_IN_TRIPLE_TIME if in_three else UNSUITABLE, 1)
     is_rushed = (np.array([style.strikes_a_beat for style in styles]) * chart.tempo / 60 > FASTEST) & (distance < 0)
-    return metre * np.where(is_rushed, UNSUITABLE, 1) / (1 + distance**2 / 4) ** 3
+    return np.where(is_rushed, UNSUITABLE, 1) / (1 + distance**2 / 4) ** 3
 
 
 def choose_style(styles: list[Style], chart: Chart, source: str | None, seed: int) -> Style:
     """The seed counts down an order drawn for this song, so that different seeds give different styles."""
-    weights = [style.weights.get(source or "", np.mean(list(style.weights.values()) or [1.0])) for style in styles]
-    odds = suitability(styles, chart) * weights
+    known, in_three = {key for style in styles for key in style.weights}, is_in_three(chart)
+    same_metre = {key for key in known if key.endswith(IN_THREE) == in_three}
+    keys = sorted(known & {occasion(source or "", in_three)} or same_metre or known)
+    odds = suitability(styles, chart) * [sum(style.weights.get(key, 0) for key in keys) for style in styles]
     rng = np.random.default_rng(zlib.crc32(np.unique(chart.lead["step"] * 128 + chart.lead["pitch"]).tobytes()))
-    order = np.argsort(rng.exponential(size=len(styles)) / odds)
+    order = np.argsort(-odds / rng.exponential(size=len(styles)))
     # Far down the order lie the styles that do not suit the song.
-    good = max(round(odds.sum() ** 2 / np.sum(odds**2) / 2), min(len(styles), 2))
+    good = max(round(odds.sum() ** 2 / np.sum(odds**2) / 2), min(np.count_nonzero(odds), FEWEST_TAKES))
     return styles[order[seed % good]]
 
 

@@ -4,8 +4,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from tuneit.analysis.swing import STRAIGHT
+from tuneit.arrange.feel import Feel
 from tuneit.arrange.generators import SheetGenerator
-from tuneit.arrange.styles import styles_to_json
+from tuneit.arrange.styles import Style, styles_to_json
 from tuneit.devices import Session
 from tuneit.errors import TuneitError
 from tuneit.files import write_atomically
@@ -20,7 +22,8 @@ from tuneit_train.gan.translators import Translator, new_translator
 from tuneit_train.hardware import find_hardware
 from tuneit_train.runs import describe_run, load_tensors, read_run, save_tensors
 from tuneit_train.style.casting import cast_styles, real_profile
-from tuneit_train.style.fit_feel import fit_feel
+from tuneit_train.style.figures import find_styles
+from tuneit_train.style.fit_feel import fit_feel, song_swing
 
 EXAMPLES = "examples.pt"
 FEEL_SONGS = 1500
@@ -52,7 +55,15 @@ def train_cyclegan(data: Dataset, recipe: Recipe, out: Path, device: str = "auto
         for target, converted in enumerate(convert_generators(load_translator(out, recipe), examples)):
             generator = SheetGenerator(Session(converted.graph.SerializeToString(), threads=1), feels[target])
             genre, excerpts = recipe.genres[target], recipe.audition_excerpts
-            styles = cast_styles(books[target], generator, genre, data, reals, critic, excerpts)
+            styles = cast_styles(
+                _candidates(data, recipe, genre, books[target], feels[target]),
+                generator,
+                genre,
+                data,
+                reals,
+                critic,
+                excerpts,
+            )
             write_atomically(styles_file(out, target), styles_to_json(styles).encode())
     finished = {
         "feel": [asdict(feel) if feel else None for feel in feels],
@@ -61,6 +72,13 @@ def train_cyclegan(data: Dataset, recipe: Recipe, out: Path, device: str = "auto
     }
     describe_run(out, **read_run(out) | finished)
     return read_run(out)
+
+
+def _candidates(data: Dataset, recipe: Recipe, genre: str, book: list[Style], feel: Feel | None) -> list[Style]:
+    """A genre that is played swung takes its figures from songs that swing, which also drops mislabelled rock."""
+    if not (feel and feel.swing):
+        return book
+    return find_styles((c for c in data.charts(genre, "train") if song_swing(c) > STRAIGHT), genre, recipe.styles)
 
 
 def load_translator(run: Path, recipe: Recipe) -> Translator:

@@ -28,10 +28,7 @@ CHORD_PLAYERS = range(6)  # the pianos: figures come from any instrument, and on
 def fit_feel(charts: Iterable[Chart]) -> Feel:
     seen: dict[str, list[Any]] = defaultdict(list)
     for chart in charts:
-        offbeat = chart.beats["offbeat"][~chart.beats["ternary"] & chart.beats["heard"]]
-        if len(offbeat):
-            swings = np.mean(offbeat > STRAIGHT) > 0.5
-            seen["swing"].append((chart.tempo, np.median(offbeat[offbeat > STRAIGHT]) if swings else STRAIGHT))
+        seen["swing"].append((chart.tempo, song_swing(chart)))
         for name, role in ROLES.items():
             if len(notes := chart.notes[chart.notes["role"] == role]):
                 seen[f"{name} accents"].append(_accents(notes, chart))
@@ -47,6 +44,13 @@ def fit_feel(charts: Iterable[Chart]) -> Feel:
         {name: round(float(np.median(seen[f"{name} gate"])), 2) for name in played},
         {name: _instruments(np.array(seen[f"{name} instrument"]).reshape(-1, 3), role) for name, role in ROLES.items()},
     )
+
+
+def song_swing(chart: Chart) -> float:
+    """Where the song's off-beats fall: half way, unless most of it swings."""
+    offbeat = chart.beats["offbeat"][~chart.beats["ternary"] & chart.beats["heard"]]
+    swung = offbeat[offbeat > STRAIGHT]
+    return float(np.median(swung)) if 2 * len(swung) > len(offbeat) else STRAIGHT
 
 
 def _swing(songs: Array) -> list[list[float]]:
