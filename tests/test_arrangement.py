@@ -191,3 +191,11 @@ def test_free_time_is_recognised_and_followed(model):
     chord_changes, bass = beats[:128:4], part(after, "Bass")["start"]
     assert np.mean(np.abs(bass[:, None] - chord_changes).min(axis=0) < 0.1) > 0.85
     np.testing.assert_allclose(part(after, "Melody")["start"], [note[0] for note in parts[0]], atol=0.1)
+
+
+@pytest.mark.parametrize("late", [0.5, 0.6, 0.7])
+def test_a_performance_that_starts_between_beats_has_nothing_before_time_zero(model, late):
+    parts = {
+        c: [(max(1.17 * a - late, 0), 1.17 * b - late, p) for a, b, p in notes if a > 0] for c, notes in band().items()
+    }
+    assert transferred(model, band_file(parts, bpm=120), "pop").notes["start"].min() == pytest.approx(0, abs=0.1)

@@ -42,7 +42,7 @@ def track_beats(song: Song) -> Array:
     beats = beats[max(np.searchsorted(beats, start[0] + FRAME, "right") - 1, 0) :]
     period = beats[-1] - beats[-2]
     beats = np.append(beats, np.arange(beats[-1] + period, end.max() + 2 * period, period))
-    beats[0] = min(beats[0], start[0])
+    beats[0] = np.clip(beats[0], 0, start[0])
     return song.quarters(beats)
 
 

@@ -35,7 +35,7 @@ class Timing:
     def move(self, times: Array) -> Array:
         grid = self.analysis.grid
         knots = grid.step_times(self.before)
-        return times + to_grain(np.interp(times, knots, grid.step_times(self.after) - knots))
+        return np.maximum(times + to_grain(np.interp(times, knots, grid.step_times(self.after) - knots)), 0)
 
     def move_notes(self, notes: Array) -> Array:
         moved = notes.copy()

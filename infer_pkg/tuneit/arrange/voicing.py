@@ -27,7 +27,7 @@ SEMITONE, MINOR_NINTH, DOUBLING, MUD = 9.0, 3.0, 0.8, 2.5
 ABOVE_LEAD, OUTSIDE_BAND, STALLED = 2.5, 0.35, 4.0
 MATCH_CHROMA, COMMON_TONE = 7.0, 1.5
 BETTER_SILENT = -14.0
-LEAP, BASS_CHROMA = 0.2, 1.0
+LEAP = 0.2
 
 ROWS = np.arange(PITCHES)
 CLASSES = ROWS % 12
@@ -62,7 +62,6 @@ def voice_bass(chart: Chart, sketch: Array, planes: Array, lead: Array, scores: 
     present = _share_of_span(lead, steps, length)
     fit = scores[steps] - misfit[:, CLASSES] - 2 * FORBIDDEN * ~BASS_RANGE - present @ CLASH
     fit -= 3 * ABOVE_LEAD * np.minimum(np.cumsum(present, axis=1), 1)
-    fit += BASS_CHROMA * planes[beat, :, CHROMA][:, CLASSES]
 
     # A passing note is chosen last, as a step towards the note that follows it.
     rows, previous = np.zeros(len(steps), int), None

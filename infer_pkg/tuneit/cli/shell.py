@@ -52,6 +52,9 @@ def run(app: typer.Typer, name: str) -> None:
     except TuneitError as error:
         complain(error)
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)
+    except MemoryError:
+        complain("out of memory")
+        sys.exit(FAILED)
     except OSError as error:
         complain(f"{error.filename or 'cannot write the results'}: {error.strerror or error}")
         # Python would try to flush the same output again as it exits.

@@ -45,12 +45,12 @@ def fit_forest(train: PhraseTable, validation: PhraseTable, seed: int, trees: in
         return forest.fit(train.flat(), train.labels)
 
     deepest = grow(LARGEST_DEPTH)
-    sweep = {"train": _accuracy_by_depth(deepest, train), "validation": _accuracy_by_depth(deepest, validation)}
+    sweep = {"train": accuracy_by_depth(deepest, train), "validation": accuracy_by_depth(deepest, validation)}
     depth = int(np.argmax(sweep["validation"])) + 1
     return Fitted(deepest if depth == LARGEST_DEPTH else grow(depth), {"depth": depth, "trees": trees}, sweep)
 
 
-def _accuracy_by_depth(forest: Any, table: PhraseTable) -> list[float]:
+def accuracy_by_depth(forest: Any, table: PhraseTable) -> list[float]:
     """Trees grow greedily, so a deep tree cut off at some depth is a tree grown to that depth."""
     features = table.flat()
     votes = np.zeros((len(features), LARGEST_DEPTH, forest.n_classes_))

@@ -22,7 +22,8 @@ ACCENT_STEPS = 2 * STEPS_PER_BEAT
 MELODY_INSTRUMENTS = 4
 # Ensembles, voices, pads and effects, which sequencers use to stand in for a singer or an orchestra.
 NOT_SOLOISTS = frozenset([*range(44, 56), *range(88, 128)])
-CHORD_PLAYERS = range(6)  # the pianos: figures come from any instrument, and only these can play them all
+# Figures come from any instrument, and only pianos and plucked basses can play them all.
+PLAYERS = {CHORDS: range(6), BASS: [*range(6), *range(32, 40)]}
 
 
 def fit_feel(charts: Iterable[Chart]) -> Feel:
@@ -81,10 +82,8 @@ def _instruments(songs: Array, role: int) -> list[list[int]]:
     ranked = [
         program for program in programs[np.argsort(-counts, kind="stable")].tolist() if program not in NOT_SOLOISTS
     ]
-    if role == BASS:
-        return [[program, 0, 127] for program in ranked[:1]]
-    if role == CHORDS:
-        return [[program, 0, 127] for program in ranked if program in CHORD_PLAYERS][:1]
+    if role in PLAYERS:
+        return [[program, 0, 127] for program in ranked if program in PLAYERS[role]][:1]
     soloists = [program for program in ranked if program not in FIXED_PITCH][:MELODY_INSTRUMENTS]
     ranges = (songs[songs[:, 0] == program] for program in soloists)
     return [

@@ -7,7 +7,7 @@ from tuneit.song import Array
 from tuneit_train.evaluation.texture import MEASURES
 from tuneit_train.style.audition import Profile, Trials
 
-HARMONY_AIM = 0.9
+HARMONY_AIM = 0.895
 TEXTURE_SLACK = 0.1
 # The price of each shortfall, against the divergence from choosing by tempo alone.
 TEXTURE_PRICE, HARMONY_PRICE, VERDICT_PRICE, FEATURE_PRICE = 0.3, 3000.0, 200.0, 10.0
