@@ -60,8 +60,8 @@ def chords(text):
 
 def alberti(text):
     for start, _, (low, middle, high) in chords(text):
-        for step, pitch in enumerate((low, high, middle, high)):
-            yield start + step / 2, start + step / 2 + 0.5, pitch
+        for step, pitch in enumerate((low, high, middle, high) * 2):
+            yield start + step / 4, start + step / 4 + 0.25, pitch
 
 
 def charleston(text):
@@ -73,7 +73,7 @@ def charleston(text):
 def bass(text, walking=False):
     for start, root, _ in chords(text):
         yield from (
-            [(start, start + 1, root), (start + 1, start + 2, root + 7)] if walking else [(start, start + 2, root)]
+            [(start, start + 1, root), (start + 1, start + 2, root + 7)] if walking else [(start, start + 1, root + 12)]
         )
 
 
@@ -96,12 +96,12 @@ def write(path, beats_a_minute, metre, tracks):
 def ode_to_joy(path, verses):
     melody, harmony = " ".join([ODE_TO_JOY] * verses), " ".join([JOY_CHORDS] * verses)
     tracks = [("Violin", 40, 90, tune(melody)), ("Piano", 0, 60, alberti(harmony)), ("Cello", 42, 70, bass(harmony))]
-    write(path, 128, (4, 4), tracks)
+    write(path, 108, (4, 4), tracks)
 
 
 if __name__ == "__main__":
     ode_to_joy(HERE / "ode-to-joy.mid", verses=1)
-    ode_to_joy(HERE.parent / "infer_pkg/tuneit/bench.mid", verses=6)
+    ode_to_joy(HERE.parent / "infer_pkg/tuneit/bench.mid", verses=5)
     write(HERE / "greensleeves.mid", 96, (6, 8), [("Flute", 73, 84, tune(GREENSLEEVES))])
     band = [("Piano", 0, 66, charleston(SAINTS_CHORDS)), ("Bass", 32, 84, bass(SAINTS_CHORDS, walking=True))]
     write(HERE / "saints.mid", 144, (4, 4), [("Trumpet", 56, 96, tune(SAINTS)), *band])

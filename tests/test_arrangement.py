@@ -199,3 +199,10 @@ def test_a_performance_that_starts_between_beats_has_nothing_before_time_zero(mo
         c: [(max(1.17 * a - late, 0), 1.17 * b - late, p) for a, b, p in notes if a > 0] for c, notes in band().items()
     }
     assert transferred(model, band_file(parts, bpm=120), "pop").notes["start"].min() == pytest.approx(0, abs=0.1)
+
+
+def test_a_walking_bass_is_not_taken_for_the_tune_of_a_piano_trio(model):
+    parts = band()
+    walk = [(beat, beat + 1, (36, 38, 40, 41, 43, 41, 40, 38)[beat % 8]) for beat in range(64)]
+    melody = set(rows(part(transferred(model, band_file({0: parts[0] + parts[1], 1: walk}), "classic"), "Melody")))
+    assert melody <= set(parts[0]) and len(melody) > 0.8 * len(parts[0])

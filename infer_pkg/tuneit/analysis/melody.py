@@ -14,8 +14,8 @@ NAME_BONUS = 6.0
 SINGLE_LINE = 0.75  # the share of a part on its own top line above which all of it is the tune
 HANDOVER_REST = 7.0  # in quarter notes
 HANDOVER_MARGIN = 6.0
-RIVAL_MARGIN = 2.0
-LOWEST_RIVAL = 48
+RIVAL_MARGIN = 2.5
+LOWEST_TUNE, BASS_LINE_COST = 48, 8.0
 SMALLEST_BAND = 5  # in a quartet or a chorale every voice looks like a tune
 INNER_DEPTH = 9  # a note this many semitones under its neighbours on both sides is accompaniment showing through
 
@@ -57,25 +57,21 @@ def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
     first, *others = sorted(channels, key=lambda channel: -scores[channel])
     melody = _line(notes, notes["channel"] == first)
     one_instrument = len(np.unique(notes["program"])) == 1
-    if one_instrument and others and not _is_named(song, first):
-        # A keyboard piece may be spread over channels by hand or by register, and its tune crosses them.
-        melody |= is_top & (notes["pitch"] > np.median(notes["pitch"][melody]))
     # In a band, a lead part with no left hand is a harmonised tune, and its lower notes belong with it.
     rivals = notes["channel"] == first
     is_band = len(channels) >= SMALLEST_BAND and not one_instrument
-    rivals &= is_band and np.percentile(notes["pitch"][rivals], 10) >= LOWEST_RIVAL
+    rivals &= is_band and np.percentile(notes["pitch"][rivals], 10) >= LOWEST_TUNE
     for channel in others:
         own = notes["channel"] == channel
-        if (
-            is_band
-            and scores[channel] > scores[first] - RIVAL_MARGIN
-            and np.median(notes["pitch"][own]) >= LOWEST_RIVAL
-        ):
+        if is_band and channel == others[0] and scores[channel] > scores[first] - RIVAL_MARGIN:
             rivals |= _line(notes, own)
         if scores[channel] > scores[first] - HANDOVER_MARGIN:
             stretch = own & _in_long_rest(notes["start"], notes[melody])
             if stretch.any() and is_top[stretch].mean() > 0.25:
                 melody |= _line(notes, stretch)
+    if one_instrument and others and not _is_named(song, first):
+        # A keyboard piece may be spread over channels by hand or by register, and its tune crosses them.
+        melody |= is_top & (notes["pitch"] > np.median(notes["pitch"][melody]))
     return melody, rivals
 
 
@@ -103,7 +99,10 @@ def _is_named(song: Song, channel: int) -> bool:
 
 def _score(song: Song, channel: int, is_top: Array) -> float:
     traits = channel_traits(song, channel, is_top)
-    return sum(WEIGHTS[name] * value for name, value in traits.items()) + NAME_BONUS * _is_named(song, channel)
+    fit = sum(WEIGHTS[name] * value for name, value in traits.items())
+    # The songs behind the weights all have a lead instrument. In a piano trio only the bass is a single line.
+    is_bass_line = np.median(song.pitched["pitch"][song.pitched["channel"] == channel]) < LOWEST_TUNE
+    return fit + NAME_BONUS * _is_named(song, channel) - BASS_LINE_COST * is_bass_line
 
 
 def channel_traits(song: Song, channel: int, is_top: Array) -> dict[str, float]:
