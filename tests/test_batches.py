@@ -44,7 +44,11 @@ def test_a_bad_file_is_a_row_and_the_rest_goes_on_in_order(cli, folder):
 
 
 def test_the_examples_get_their_genres(cli):
-    assert [line.split()[0] for line in cli("score", GREENSLEEVES, SAINTS).ok().out.splitlines()] == ["genre", "classic", "jazz"]
+    assert [line.split()[0] for line in cli("score", GREENSLEEVES, SAINTS).ok().out.splitlines()] == [
+        "genre",
+        "classic",
+        "jazz",
+    ]
 
 
 def test_batching_across_songs_gives_the_same_scores(model, folder):

@@ -112,8 +112,9 @@ def test_zero_length_and_unreleased_notes_end():
     ]
 
 
-def test_one_missing_release_does_not_lengthen_later_notes():
-    notes = parse_midi(midi(chunk(b"\0\x90\x3c\x50" + played(62, 60, 62, 60) + END))).notes
+@pytest.mark.parametrize("ending", [b"", varint(96 * 200) + b"\x80\x3c\0"], ids=["missing", "put off"])
+def test_one_lost_release_does_not_lengthen_later_notes(ending):
+    notes = parse_midi(midi(chunk(b"\0\x90\x3c\x50" + played(62, 60, 62, 60) + ending + END))).notes
     assert rows(notes[notes["pitch"] == 60]) == [(0, 2, 60), (1, 2, 60), (3, 4, 60)]
 
 

@@ -13,6 +13,7 @@ from tuneit.errors import MidiError
 from tuneit.song import (
     CONTROL_CHANGE,
     DRUM_CHANNEL,
+    PITCH_BEND,
     PROGRAM_CHANGE,
     SUSTAIN,
     VOLUME,
@@ -62,8 +63,7 @@ def build_song(
     if len(free) < len(TRACKS):
         raise MidiError(f"{source.name}: the kept tracks leave too few MIDI channels for the arrangement")
     notes, controls, names = [passed.notes], [passed.controls], dict(passed.track_names)
-    # Some programs take a song to end at its last message, so a closing one keeps the length.
-    closing = np.array([max(source.notes["end"].max(), source.controls["time"].max(initial=0))])
+    closing = np.array([_last_sound(source)])
     for track, ((role, (name, instrument, volume)), channel) in enumerate(zip(TRACKS.items(), free, strict=False), 1):
         part = parts[role].copy()
         if role == FILL and not len(part):
@@ -103,6 +103,13 @@ def pass_through(song: Song, kept: Array, first_track: int = 1, timing: Timing |
     events = [(time, message) for time, message in song.events if len(notes) or message.type != "sysex"]
     resolution = song.ticks_per_beat * -(-FINEST_INPUT // song.ticks_per_beat)
     return Song(notes, controls, events, names, resolution, song.length, song.name)
+
+
+def _last_sound(song: Song) -> float:
+    """Some programs take a song to end at the last note, controller or bend of a track that plays."""
+    controls = song.controls[np.isin(song.controls["kind"], (CONTROL_CHANGE, PITCH_BEND))]
+    playing = np.isin(controls["track"] * 16 + controls["channel"], song.notes["track"] * 16 + song.notes["channel"])
+    return float(max(song.notes["end"].max(), controls["time"][playing].max(initial=0)))
 
 
 def _instrument(choices: list[list[int]], notes: Array, bends: bool) -> int:

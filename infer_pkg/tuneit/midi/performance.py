@@ -20,7 +20,7 @@ BANK_SELECT, ALL_SOUND_OFF, ALL_NOTES_OFF = 0, 120, 123
 GM2_DRUM_BANK, XG_DRUM_BANKS = 120, (126, 127)
 ROLAND, YAMAHA = 0x41, 0x43
 SHORTEST_NOTE = 1 / 24
-LONGEST_UNRELEASED = 8.0
+LONGEST_UNRELEASED, LONGEST_OVERLAP = 8.0, 32.0
 
 
 def play(messages: Array, sysex: list[Any], length: float) -> tuple[Array, Array]:
@@ -55,10 +55,10 @@ def _pair(keys: Array) -> Array:
             stray = np.diff(np.minimum.accumulate(np.minimum(depth, 0)), prepend=0) < 0
             on, times = on[~stray], times[~stray]
         releases = times[~on]
-        if 2 * len(releases) < len(on):
-            # With releases missing, a queue would drag every later note out; one release stops them all.
-            releases = np.append(releases, np.inf)[np.cumsum(~on)[on]]
-        ends.append(releases)
+        following = np.append(releases, np.inf)[np.cumsum(~on)[on]]
+        # With a release missing, or put off to the end of the file, a queue would drag every later note out.
+        is_queue = len(releases) == len(following) and not (releases - following > LONGEST_OVERLAP).any()
+        ends.append(releases if is_queue else following)
     presses = keys[is_on]
     presses = presses[np.lexsort((presses["data2"], presses["time"], key[is_on]))]
     notes = make_notes(presses["time"], np.concatenate([np.zeros(0), *ends]), presses["data1"], presses["data2"])
