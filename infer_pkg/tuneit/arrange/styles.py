@@ -63,7 +63,7 @@ def choose_style(styles: list[Style], chart: Chart, source: str | None, seed: in
     rng = np.random.default_rng(zlib.crc32(np.unique(chart.lead["step"] * 128 + chart.lead["pitch"]).tobytes()))
     order = np.argsort(-odds / rng.exponential(size=len(styles)))
     # Far down the order lie the styles that do not suit the song.
-    good = max(round(odds.sum() ** 2 / np.sum(odds**2) / 2), min(np.count_nonzero(odds), FEWEST_TAKES))
+    good = max(round(odds.sum() ** 2 / np.sum(odds**2) / 2), min(int(np.count_nonzero(odds)), FEWEST_TAKES))
     return styles[order[seed % good]]
 
 
