@@ -1,6 +1,5 @@
 """The tuneit command. Each command parses, calls the Python API and prints; its imports wait until it runs."""
 
-import gc
 import os
 
 from tuneit.cli import bench, compare, info, score, transfer
@@ -22,9 +21,4 @@ for command, example in (
 def main() -> None:
     # Our matrices are too small for BLAS threads, which would only fight the workers for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Start-up makes many objects and no garbage, so frequent collections are time lost.
-    gc.set_threshold(100_000)
-    try:
-        run(app, "tuneit")
-    finally:
-        gc.freeze()  # spares the last collection, as the process ends
+    run(app, "tuneit")
