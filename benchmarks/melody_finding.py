@@ -12,7 +12,7 @@ import numpy as np
 
 import tuneit
 from tuneit.analysis.chart import analyse
-from tuneit.analysis.melody import MELODY_NAME, SUPPORT_NAME
+from tuneit.analysis.melody import names_a_melody
 from tuneit.analysis.roles import MELODY
 from tuneit.arrange.arranger import arrange
 from tuneit.measures import notes_kept
@@ -25,10 +25,7 @@ def main(folder, split="test"):
     for genre in data.genres:
         targets = [other for other in model.manifest.generators if other != genre]
         for song in data.songs(genre, split):
-            names = {track: song.track_name(track) for track in song.track_names}
-            tracks = [
-                track for track, name in names.items() if MELODY_NAME.search(name) and not SUPPORT_NAME.search(name)
-            ]
+            tracks = [track for track in song.track_names if names_a_melody(song.track_name(track))]
             notes, named = sixteenths(song.pitched), np.isin(song.pitched["track"], tracks)
             if named.any():
                 analysis = analyse(replace(song, track_names={}))

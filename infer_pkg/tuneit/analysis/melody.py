@@ -92,9 +92,13 @@ def _line(notes: Array, chosen: Array) -> Array:
     return line
 
 
+def names_a_melody(track_name: str) -> bool:
+    return bool(MELODY_NAME.search(track_name)) and not SUPPORT_NAME.search(track_name)
+
+
 def _is_named(song: Song, channel: int) -> bool:
     names = map(song.track_name, np.unique(song.pitched["track"][song.pitched["channel"] == channel]))
-    return any(MELODY_NAME.search(name) and not SUPPORT_NAME.search(name) for name in names)
+    return any(map(names_a_melody, names))
 
 
 def _score(song: Song, channel: int, is_top: Array) -> float:
