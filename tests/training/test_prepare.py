@@ -68,3 +68,19 @@ def test_wrong_sources_and_data_get_one_line(train_cli, tmp_path):
     train_cli("classifier", "--data", tmp_path, "--kind", "nb", "--out", tmp_path / "run").fails(
         1, "not a prepared data set"
     )
+
+
+def test_listed_songs_are_left_out_and_the_others_keep_their_split(train_cli, corpus, data, tmp_path):
+    def splits(prepared):
+        return {entry.name: split for split in SPLITS for entry in prepared.entries("stomp", split)}
+
+    expected, listing = splits(data), tmp_path / "wrong-genre.txt"
+    unwanted = [entry.name for entry in data.entries("stomp", "train", 3)]
+    listing.write_text("# not stomps\r\n\r\n" + "\r\n".join(unwanted), "utf-8-sig")
+    result = train_cli("prepare", corpus, "--out", tmp_path / "data", "--leave-out", listing).ok()
+    assert "left out 3: listed to leave out" in result.out
+    assert splits(Dataset(tmp_path / "data")) == {
+        name: split for name, split in expected.items() if name not in unwanted
+    }
+    listing.write_text("Stomp/absent.mid")
+    train_cli("prepare", corpus, "--out", tmp_path / "other", "--leave-out", listing).fails(1, listing, "absent.mid")

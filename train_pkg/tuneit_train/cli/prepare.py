@@ -21,6 +21,10 @@ def prepare(
         list[str] | None,
         typer.Option(metavar="FOLDER:N", help="Ignore channel N, from 1, in the files under folders of this name."),
     ] = None,
+    leave_out: Annotated[
+        Path | None,
+        typer.Option(metavar="LIST", help="A text file of songs to leave out, one path from SOURCE a line."),
+    ] = None,
     jobs: JobsOption = None,
     force: ForceOption = False,
 ) -> None:
@@ -29,7 +33,7 @@ def prepare(
     from tuneit_train.data.dataset import SPLITS
 
     drops = [_folder_and_channel(text) for text in drop_channel or []]
-    prepared = preparing.prepare(source, out, all_genres(genres, more_genres), drops, jobs, force)
+    prepared = preparing.prepare(source, out, all_genres(genres, more_genres), drops, jobs, force, leave_out)
     counts = prepared.counts()
     rows = [[genre, *(counts[genre, split] for split in SPLITS)] for genre in sorted({genre for genre, _ in counts})]
     print(markdown_table(["genre", *SPLITS], rows))
