@@ -6,13 +6,22 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tuneit
 from making import GREENSLEEVES, ODE, SAINTS, band, band_file
+from tuneit.batching import BatchingSession
+from tuneit.classifier import played_phrases
+from tuneit.devices import Session
+from tuneit.midi.read import read_midi
+from tuneit.models import SHIPPED
 from tuneit.scoring import score_across_songs
+from tuneit.workers import parallel_map
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc and /dev/full")
 
@@ -56,6 +65,48 @@ def test_batching_across_songs_gives_the_same_scores(model, folder):
     together = list(score_across_songs([score.path for score in alone], model.classifier(), jobs=1))
     assert [(score.genre, score.error) for score in together] == [(score.genre, score.error) for score in alone]
     assert together[-1].probabilities == pytest.approx(alone[-1].probabilities, abs=1e-3)
+
+
+def test_songs_that_wait_for_the_device_share_a_batch(model, monkeypatch):
+    session, sizes = BatchingSession((SHIPPED / "cnn.onnx").read_bytes()), []
+    run_for = Session.run_for
+    songs = [played_phrases(read_midi(path))[1].astype(np.float32) for path in (ODE, SAINTS, GREENSLEEVES)]
+    alone = [model.classifier().probabilities(song) for song in songs]
+    monkeypatch.setattr(Session, "run_for", lambda *call: sizes.append(len(call[2])) or run_for(*call))
+    with ThreadPoolExecutor(4) as pool:
+        with session.device_lock:
+            answers = [pool.submit(session.run, "probabilities", song) for song in [*songs, songs[0][..., :5]]]
+            while session.waiting.qsize() < 4:
+                time.sleep(0.001)
+        for answer, expected in zip(answers, alone, strict=False):
+            np.testing.assert_allclose(answer.result(), expected, atol=1e-4)
+        assert "dimension" in str(answers[3].exception())
+    assert sorted(sizes) == [len(songs[0]), sum(map(len, songs))]
+
+
+def test_the_threads_that_feed_a_gpu_write_what_processes_do(folder, tmp_path, monkeypatch):
+    def written(name):
+        results = tuneit.transfer_many(folder, "pop", tmp_path / name, jobs=2)
+        return [result.error or result.output.read_bytes() for result in results]
+
+    by_processes = written("processes")
+    monkeypatch.setattr("tuneit.transferring.parallel_map", lambda *call, **_: parallel_map(*call, in_threads=True))
+    assert written("threads") == by_processes
+
+
+def test_workers_survive_a_session_that_their_parent_has_dropped():
+    program = """
+import gc
+from tuneit.devices import Session
+from tuneit.models import SHIPPED
+from tuneit.workers import parallel_map
+gc.disable()
+dropped = [Session((SHIPPED / "cnn.onnx").read_bytes(), threads=2)]
+dropped.append(dropped)
+del dropped
+print(len(list(parallel_map(gc.collect, [2] * 4, jobs=2))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=60).strip() == b"4"
 
 
 def test_phrases_and_the_mlp_go_to_a_csv_file(cli, tmp_path):

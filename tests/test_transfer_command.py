@@ -121,7 +121,9 @@ def imported_by(*arguments):
 
 def test_help_is_light_and_a_transfer_needs_no_training_packages(song):
     assert {"numpy", "onnxruntime", "typer"} & imported_by("--help") == {"typer"}
-    assert {"torch", "sklearn", "scipy", "numpy"} & imported_by("transfer", song, "--to", "pop") == {"numpy"}
+    assert {"torch", "sklearn", "scipy", "pydantic", "multiprocessing", "numpy"} & imported_by(
+        "transfer", song, "--to", "pop"
+    ) == {"numpy"}
 
 
 def test_info_finds_the_melody_and_lists_the_model(cli):

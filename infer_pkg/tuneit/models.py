@@ -1,8 +1,9 @@
 """A model folder, opened for use."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import tuneit_exported
@@ -10,6 +11,7 @@ from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
 from tuneit.arrange.feel import Feel
 from tuneit.arrange.generators import Generator, RollGenerator, SheetGenerator
+from tuneit.batching import BatchingSession
 from tuneit.classifier import Classifier
 from tuneit.devices import Session, check_device, missing_for_cuda
 from tuneit.errors import DeviceError, ModelError, UsageError
@@ -67,7 +69,7 @@ class Model:
     def _session(self, network: Network) -> Session:
         device = "cuda" if self.device == "cuda" else "cpu"
         name = network.half_file if device == "cuda" and network.half_file else network.file
-        return _open(self.folder / name, self.manifest.checksums[name], device, self.threads, os.getpid())
+        return _opener(os.getpid())(self.folder / name, self.manifest.checksums[name], device, self.threads)
 
 
 def load_model(folder: PathLike | None = None, device: str = "auto", threads: int = 0) -> Model:
@@ -77,11 +79,16 @@ def load_model(folder: PathLike | None = None, device: str = "auto", threads: in
     return Model(path, read_manifest(path), device, threads)
 
 
-@lru_cache(maxsize=32)
-def _open(path: Path, _checksum: str, device: str, threads: int, _process: int) -> Session:
-    """The unused arguments keep a replaced file, or a forked process, from getting a stale session."""
+@cache
+def _opener(_process: int) -> Callable[[Path, str, str, int], Session]:
+    """A forked process has none of its parent's threads, so it must neither use nor close its parent's sessions."""
+    return lru_cache(maxsize=32)(_open)
+
+
+def _open(path: Path, _checksum: str, device: str, threads: int) -> Session:
+    """The unused argument keeps a replaced file from getting a stale session."""
     try:
-        return Session(path.read_bytes(), device, threads)
+        return (BatchingSession if device == "cuda" else Session)(path.read_bytes(), device, threads)
     except (OSError, *LOAD_ERRORS) as error:
         cause = str(error).strip().splitlines()[0]
         if device == "cuda":

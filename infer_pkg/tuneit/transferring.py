@@ -79,9 +79,12 @@ def transfer_many(
     planned = plan_jobs(paths, target, Path(folder) if folder else None, make_stamp(model, target, settings), force)
     is_heavy = model.manifest.generators[target].encoding == ROLL
     model = model.for_batch(is_heavy and len(planned) >= FILES_THAT_REPAY_A_GPU)
+    if model.device == "cuda":
+        # Threads that all came upon an unopened generator would each open their own.
+        model.generator(target)
     work = partial(_attempt, target=target, settings=settings, model=model)
     # Only this process writes, so a worker's death leaves nothing behind.
-    for result, content in parallel_map(work, planned, 1 if model.device == "cuda" else jobs, chunk=1):
+    for result, content in parallel_map(work, planned, jobs, chunk=1, in_threads=model.device == "cuda"):
         try:
             if content:
                 write_atomically(result.output, content)

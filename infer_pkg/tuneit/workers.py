@@ -1,14 +1,13 @@
 """Spreads work over processes, in order and in constant memory."""
 
-import multiprocessing
+import gc
 import os
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent import futures
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -27,9 +26,16 @@ def usable_cores() -> int:
 
 
 def parallel_map(
-    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, chunk: int = 2
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    jobs: int | None = None,
+    chunk: int = 2,
+    in_threads: bool = False,
 ) -> Iterator[Result]:
-    """`map` over `jobs` processes (by default one a core), or in this process if there are only a few items."""
+    """`map` over `jobs` processes (by default one a core), or in this process if there are only a few items.
+
+    `in_threads` is for work on a GPU, which processes cannot share.
+    """
     items = iter(items)
     jobs = jobs or usable_cores()
     head = list(islice(items, max(FEWEST_FOR_WORKERS, jobs * chunk)))
@@ -38,8 +44,8 @@ def parallel_map(
         yield from map(function, items)
         return
     jobs = min(jobs, -(-len(head) // chunk))
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker)
-    pending: deque[Future[list[Result]]] = deque()
+    pool = futures.ThreadPoolExecutor(jobs) if in_threads else _processes(jobs)
+    pending: deque[futures.Future[list[Result]]] = deque()
     try:
         while batch := list(islice(items, chunk)):
             pending.append(pool.submit(_apply, function, batch))
@@ -47,12 +53,20 @@ def parallel_map(
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
-    except BrokenProcessPool as error:
+    except futures.BrokenExecutor as error:
         raise TuneitError(
             "a worker process was killed, perhaps for lack of memory; the work so far is whole"
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _processes(jobs: int) -> futures.Executor:
+    import multiprocessing  # here, because one song should not wait for it
+
+    # A fork lacks our threads, so it would hang on collecting an ONNX Runtime session that we have dropped.
+    gc.collect()
+    return futures.ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker)
 
 
 def _apply(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
@@ -67,6 +81,8 @@ def _start_worker() -> None:
 
 
 def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
         parent.join()
         os._exit(1)
