@@ -4,7 +4,7 @@ import pytest
 from making import GREENSLEEVES, ODE, band, band_file, meta, part, rows, transferred
 from tuneit.analysis.chart import analyse
 from tuneit.analysis.grid import find_grid
-from tuneit.analysis.harmony import CHORD_ROOT
+from tuneit.analysis.harmony import CHORD_ROOT, CHORD_TONES
 from tuneit.arrange.feel import find_timing
 from tuneit.arrange.form import find_form
 from tuneit.arrange.laying import lay_style
@@ -38,6 +38,30 @@ def test_the_tune_stays_over_a_new_quieter_accompaniment(model, genre):
     assert harmony_kept(sixteenths(before.pitched), sixteenths(after.pitched)) > 0.85
     assert notes_kept(sixteenths(backing(after)), sixteenths(before.pitched)) < 0.6
     assert np.isin(backing(after)["pitch"] % 12, [0, 2, 4, 5, 7, 9, 11]).all()
+
+
+@pytest.mark.parametrize("genre", GENRES)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bass_note_outside_its_chord_moves_on_by_step(model, genre, seed):
+    data = band_file(band(seed), bpm=100)
+    chords, bass = (
+        analyse(parse_midi(data)).chart.harmony["chord"],
+        part(transferred(model, data, genre, seed=seed), "Bass"),
+    )
+    in_chord = CHORD_TONES[chords[bass["start"].astype(int)], bass["pitch"] % 12]
+    assert in_chord[bass["start"] % 4 == 0].all() and bass["pitch"][-1] % 12 == 0
+    assert np.isin(np.abs(np.diff(bass["pitch"]))[~in_chord[:-1]], (1, 2)).all()
+
+
+@pytest.mark.parametrize("genre", GENRES)
+def test_the_chords_and_the_bass_keep_clear_of_a_low_tune(model, genre):
+    parts = band()
+    parts[0] = [(start, end, pitch - 24) for start, end, pitch in parts[0]]
+    parts[1] = [(start, end, pitch + 12) for start, end, pitch in parts[1]]
+    after = transferred(model, band_file(parts), genre, melody_track=1)
+    tune = part(after, "Melody")["pitch"].mean()
+    assert np.mean(part(after, "Accompaniment")["pitch"] > tune) > 0.8
+    assert np.mean(part(after, "Bass")["pitch"] < tune) > 0.95
 
 
 def test_the_chords_of_a_known_tune_are_found():

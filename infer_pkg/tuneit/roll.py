@@ -5,6 +5,7 @@ import numpy as np
 from tuneit.song import Array
 
 STEPS_PER_BEAT = 4
+BAR_STEPS = 4 * STEPS_PER_BEAT  # of a phrase, which is four bars of 4/4
 PHRASE_BEATS = 16
 PHRASE_STEPS = STEPS_PER_BEAT * PHRASE_BEATS
 LOWEST_PITCH = 24

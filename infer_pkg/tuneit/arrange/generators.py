@@ -7,6 +7,7 @@ import numpy as np
 
 from tuneit.analysis.chart import Analysis
 from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY, find_roles
+from tuneit.arrange.consonance import PASSING_NOTE, class_costs
 from tuneit.arrange.feel import Feel, Timing
 from tuneit.arrange.form import Form
 from tuneit.arrange.laying import lay_style
@@ -15,7 +16,7 @@ from tuneit.arrange.styles import Style, choose_style, styles_from_json
 from tuneit.arrange.voicing import voice_bass, voice_chords
 from tuneit.arrange.windows import run_in_windows
 from tuneit.devices import CPU, Session
-from tuneit.roll import PHRASE_BEATS, SOUNDING, STEPS_PER_BEAT, piano_roll, runs_as_notes, sixteenths
+from tuneit.roll import PHRASE_BEATS, PITCHES, SOUNDING, STEPS_PER_BEAT, piano_roll, runs_as_notes, sixteenths
 from tuneit.song import Array, Song, in_order, make_notes
 
 # The margin covers all that the network can see, so the windows join exactly.
@@ -47,9 +48,10 @@ class SheetGenerator:
         chart = timing.analysis.chart
         lead, planes = lead_roll(chart), harmony_planes(chart)
         sketch, carried_on = lay_style(style, chart, form, timing.after)
-        scores = self.scores(lead, planes, sketch)
-        bass = voice_bass(chart, sketch, planes, lead, scores[0])
-        chords = voice_chords(chart, sketch, planes, lead, scores[1], bass, carried_on)
+        costs = class_costs(chart, planes, sketch)
+        scores = self.scores(lead, planes, sketch) - np.tile(costs, PITCHES // 12)
+        bass = voice_bass(chart, sketch, lead, scores[0])
+        chords = voice_chords(chart, sketch, lead, scores[1], costs[1] != PASSING_NOTE, bass, carried_on, style.tension)
         parts = {BASS: self._played(bass, "bass", timing), CHORDS: self._played(chords, "chords", timing)}
         return Parts(parts, style.pedal)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tuneit.analysis.chart import Chart
+from tuneit.analysis.roles import MELODY
 from tuneit.arrange.form import Form
 from tuneit.arrange.sketch import (
     BASS_DEGREE,
@@ -20,7 +21,7 @@ from tuneit.arrange.sketch import (
     steps_until,
 )
 from tuneit.arrange.styles import FIGURE_BARS, Style
-from tuneit.roll import LOWEST_PITCH, STEPS_PER_BEAT, roll_row
+from tuneit.roll import LOWEST_PITCH, PITCHES, STEPS_PER_BEAT, roll_row
 from tuneit.song import Array
 
 BASS_COLUMNS = slice(BASS_LENGTH, BASS_HEIGHT + 1)
@@ -29,6 +30,8 @@ CHORD_COLUMNS = slice(CHORD_SIZE, CHORD_HIGH + 1)
 BEAT_CHOICE = {(4, 4): (0, 1, 2, 3), (4, 3): (0, 1, 3, 3), (3, 3): (0, 1, 2, 2), (3, 4): (0, 1, 2, 1)}
 LOWEST_CEILING = 62 - LOWEST_PITCH  # chords squeezed under this would be mud
 LOWEST_FLOOR = 46 - LOWEST_PITCH
+LOW_TUNE = 58 - LOWEST_PITCH  # there is no room for chords under this
+TUNE_BARS = 7
 
 
 def lay_style(style: Style, chart: Chart, form: Form, offbeat: Array) -> tuple[Array, Array]:
@@ -51,6 +54,7 @@ def lay_style(style: Style, chart: Chart, form: Form, offbeat: Array) -> tuple[A
     for length in (BASS_LENGTH, CHORD_LENGTH):
         sketch[:, length] = np.minimum(sketch[:, length], steps_until(form.resting))
     _stay_under_lead(sketch, chart)
+    _clear_low_tune(sketch, chart)
     return sketch, unstruck & (sketch[:, CHORD_SIZE] > 0)
 
 
@@ -64,13 +68,16 @@ def _figure_beats(style: Style, chart: Chart, form: Form) -> Array:
 
 
 def _thin_uneven_beats(beats: Array, ternary: Array, offbeat: Array) -> None:
-    """A beat in threes has no fourth step, and a swung beat has only two. A dropped last step moves to the off-beat."""
+    """A beat in threes has no fourth step, and a swung one has a second only in a triplet.
+
+    A dropped last step moves to the off-beat.
+    """
     uneven = offbeat > 0.6
     for columns in (BASS_COLUMNS, CHORD_COLUMNS):
+        beats[uneven & ~ternary & (beats[:, 2, columns.start] == 0), 1, columns] = 0
         vacant = uneven & (beats[:, 2, columns.start] == 0)
         beats[vacant, 2, columns] = beats[vacant, 3, columns]
     beats[uneven, 3] = 0
-    beats[uneven & ~ternary, 1] = 0
 
 
 def _end(sketch: Array, figure: Array, step: int) -> None:
@@ -133,3 +140,20 @@ def _stay_under_lead(sketch: Array, chart: Chart) -> None:
     low, high = sketch[struck, CHORD_LOW], sketch[struck, CHORD_HIGH]
     sketch[struck, CHORD_LOW] = np.maximum(low - drop, np.minimum(low, LOWEST_FLOOR))
     sketch[struck, CHORD_HIGH] = np.maximum(high - drop, sketch[struck, CHORD_LOW] + np.minimum(high - low, 7))
+
+
+def _clear_low_tune(sketch: Array, chart: Chart) -> None:
+    """In a passage whose tune lies low, the chords go above it and the bass keeps below."""
+    bar, tune = np.repeat(chart.bar, STEPS_PER_BEAT), chart.notes[chart.notes["role"] == MELODY]
+    total, count = (
+        np.convolve(np.bincount(bar[tune["step"]], weights, bar[-1] + 1), np.ones(TUNE_BARS))[TUNE_BARS // 2 :]
+        for weights in (roll_row(tune["pitch"]), None)
+    )
+    height = (total / np.maximum(count, 1))[bar]
+    is_low = (count[bar] > 0) & (height < LOW_TUNE)
+    struck = np.flatnonzero(is_low & (sketch[:, CHORD_SIZE] > 0))
+    bottom = np.full(bar[-1] + 1, PITCHES)
+    np.minimum.at(bottom, bar[struck], sketch[struck, CHORD_LOW])
+    rise = np.maximum(height[struck] + 3 - bottom[bar[struck]], 0).astype(np.int16)
+    sketch[struck, CHORD_LOW : CHORD_HIGH + 1] += rise[:, None]
+    sketch[is_low, BASS_HEIGHT] = np.minimum(sketch[is_low, BASS_HEIGHT], np.maximum(height[is_low] - 12, 6))

@@ -28,6 +28,8 @@ class Style:
     pedal: bool
     # How often to use it, by the genre that the song comes from and whether its bars have three beats.
     weights: dict[str, float] = field(default_factory=dict)
+    # How much its chords favour seconds and sevenths, in the unit of the generator's scores.
+    tension: float = 0.0
 
     @property
     def bar_beats(self) -> int:

@@ -35,7 +35,9 @@ def evaluate(
     _check(judges, split, systems)
     genres = data.genres_among(model.manifest.generators)
     real = {genre: _observe_real(data, genre, split, judges) for genre in genres}
-    report: dict[str, Any] = {"split": split, "real": {g: _describe(real[g], g) for g in genres}, "directions": {}}
+    report: dict[str, Any] = {"split": split, "real": {}, "directions": {}}
+    for genre in genres:
+        report["real"][genre] = _describe(real[genre], genre) | {"usual_texture": _usual_texture(real[genre])}
     for source in genres:
         targets = [genre for genre in genres if genre != source]
         work = partial(
@@ -94,6 +96,14 @@ def _describe(songs: list[Observed], genre: str) -> dict[str, Any]:
         if own
     }
     return row
+
+
+def _usual_texture(songs: list[Observed]) -> dict[str, list[float]]:
+    """The range of each measure over the middle 80% of songs."""
+    return {
+        name: np.percentile([song.per_phrase[name].mean() for song in songs], [10, 90]).round(4).tolist()
+        for name in songs[0].per_phrase
+    }
 
 
 def _against_input(

@@ -35,10 +35,15 @@ def score_table(report: dict[str, Any]) -> str:
 
 
 def texture_table(report: dict[str, Any]) -> str:
-    """Real music's means, and the model's as a multiple of them."""
+    """Real music's means and, as multiples of them, its usual range and the model's means."""
     columns = {}
     for genre, real in report["real"].items():
-        columns[f"real {genre}"] = {name: f"{value:.3g}" for name, value in real["texture"].items()}
+        columns[f"real {genre}"] = {
+            name: "{:.3g} (x{:.1f}-{:.1f})".format(
+                value, *(edge / max(value, 1e-9) for edge in real["usual_texture"][name])
+            )
+            for name, value in real["texture"].items()
+        }
         for direction, systems in report["directions"].items():
             if direction.endswith(f" to {genre}") and "model" in systems:
                 ours = systems["model"]["texture"]

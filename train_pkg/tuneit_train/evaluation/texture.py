@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from tuneit.roll import LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
+from tuneit.roll import BAR_STEPS, LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
 from tuneit.song import Array
 
-BAR_STEPS = 16
 C3 = 48 - LOWEST_PITCH
 
 
@@ -32,6 +31,3 @@ def texture(phrases: Array) -> dict[str, Array]:
         "restruck": share(onset[:, 1:] & sounding[:, :-1]),
         "below_c3": sounding[..., :C3].sum(axis=2).mean(axis=1),
     }
-
-
-MEASURES = tuple(texture(np.zeros((1, 2, 2 * BAR_STEPS, 12), bool)))

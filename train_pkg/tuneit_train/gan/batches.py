@@ -5,6 +5,8 @@ import torch
 from torch import Tensor
 
 from tuneit.analysis.chart import Chart
+from tuneit.analysis.swing import STRAIGHT, TRIPLET
+from tuneit.arrange.consonance import class_costs
 from tuneit.arrange.form import find_form
 from tuneit.arrange.laying import lay_style
 from tuneit.arrange.sheet import chroma_stretches, harmony_planes
@@ -59,13 +61,18 @@ def _sheets(chart: Chart, styles: list[Style]) -> dict[str, Array]:
     def cut(values: Array, size: int) -> Array:
         return values[: count * size].reshape(count, size, *values.shape[1:])
 
-    laid = [cut(lay_style(style, chart, form, chart.beats["offbeat"])[0], PHRASE_STEPS) for style in styles]
+    planes = harmony_planes(chart)
+    # A transfer takes out the input's swing, so that must not thin the figures.
+    offbeat = np.where(chart.beats["ternary"], TRIPLET, STRAIGHT)
+    laid = [lay_style(style, chart, form, offbeat)[0] for style in styles]
+    costs = [class_costs(chart, planes, sketch).swapaxes(0, 1) for sketch in laid]
     fields = {
         "cells": cut(cells, PHRASE_STEPS),
-        "harmony": cut(harmony_planes(chart).astype(np.float16), PHRASE_BEATS),
+        "harmony": cut(planes.astype(np.float16), PHRASE_BEATS),
         "stretch": cut(chroma_stretches(chart), PHRASE_BEATS),
         "sketch": cut(sketch_of(chart), PHRASE_STEPS),
-        "laid": np.stack(laid, axis=1),
+        "laid": np.stack([cut(sketch, PHRASE_STEPS) for sketch in laid], axis=1),
+        "costs": np.stack([cut(table, PHRASE_STEPS).swapaxes(1, 2) for table in costs], axis=1),
     }
     accompanied = np.count_nonzero(fields["sketch"][..., [BASS_LENGTH, CHORD_SIZE]], axis=(1, 2)) >= 4
     return {name: values[accompanied] for name, values in fields.items()}

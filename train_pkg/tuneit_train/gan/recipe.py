@@ -43,6 +43,7 @@ class Recipe:
     critic: str = ""  # a CNN classifier's run folder, for the classification loss and the weighing of styles
     styles: int = 200  # the most candidates for each genre's figure book
     audition_excerpts: int = 32  # of each source genre, on which the finalists are tried
+    variation_rounds: int = 4  # in each, every finalist may give way to a variation of itself
     validate_every: int = 250
     silent_validations: int = 4  # this many in a row end the run
 

@@ -4,10 +4,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from tuneit.analysis.swing import STRAIGHT
-from tuneit.arrange.feel import Feel
 from tuneit.arrange.generators import SheetGenerator
-from tuneit.arrange.styles import Style, styles_to_json
+from tuneit.arrange.styles import styles_to_json
 from tuneit.devices import Session
 from tuneit.errors import TuneitError
 from tuneit.files import write_atomically
@@ -21,9 +19,8 @@ from tuneit_train.gan.train import BEST, find_books, start_run, train_networks
 from tuneit_train.gan.translators import Translator, new_translator
 from tuneit_train.hardware import find_hardware
 from tuneit_train.runs import describe_run, load_tensors, read_run, save_tensors
-from tuneit_train.style.casting import cast_styles, real_profile
-from tuneit_train.style.figures import find_styles
-from tuneit_train.style.fit_feel import fit_feel, song_swing
+from tuneit_train.style.casting import Casting, real_profile
+from tuneit_train.style.fit_feel import fit_feel
 
 EXAMPLES = "examples.pt"
 FEEL_SONGS = 1500
@@ -41,44 +38,31 @@ def train_cyclegan(data: Dataset, recipe: Recipe, out: Path, device: str = "auto
         raise TuneitError(f"{recipe.critic}: the critic does not know all of {', '.join(recipe.genres)}")
     if hardware.is_main:
         start_run(out, recipe)
-    books = find_books(data, recipe)
+    # Published phrases have no timing, dynamics or instruments to learn from.
+    has_feel = recipe.generator == "compact" and data.has_songs
+    feels = {genre: fit_feel(data.charts(genre, "train", FEEL_SONGS)) for genre in recipe.genres if has_feel}
+    books = find_books(data, recipe, [genre for genre, feel in feels.items() if feel.swing])
     progress = train_networks(data, recipe, books, out, hardware)
     if not hardware.is_main:
         return {}
     examples = load_genre(data, recipe.genres[0], "validation", 8, books)
     save_tensors(out / EXAMPLES, examples)
-    # Published phrases have no timing, dynamics or instruments to learn from.
-    feels = [fit_feel(data.charts(g, "train", FEEL_SONGS)) if books and data.has_songs else None for g in recipe.genres]
     if books:
         critic = cnn_classifier(Path(recipe.critic)) if recipe.critic else None
         reals = {genre: real_profile(data, genre, critic) for genre in recipe.genres}
         for target, converted in enumerate(convert_generators(load_translator(out, recipe), examples)):
-            generator = SheetGenerator(Session(converted.graph.SerializeToString(), threads=1), feels[target])
-            genre, excerpts = recipe.genres[target], recipe.audition_excerpts
-            styles = cast_styles(
-                _candidates(data, recipe, genre, books[target], feels[target]),
-                generator,
-                genre,
-                data,
-                reals,
-                critic,
-                excerpts,
-            )
+            genre = recipe.genres[target]
+            generator = SheetGenerator(Session(converted.graph.SerializeToString(), threads=1), feels.get(genre))
+            casting = Casting(generator, critic, genre, reals)
+            styles = casting.cast(books[target], data, recipe.audition_excerpts, recipe.variation_rounds)
             write_atomically(styles_file(out, target), styles_to_json(styles).encode())
     finished = {
-        "feel": [asdict(feel) if feel else None for feel in feels],
+        "feel": [asdict(feels[genre]) if feels else None for genre in recipe.genres],
         "minutes": round(progress.seconds / 60, 1),
         "best_step": progress.best_step,
     }
     describe_run(out, **read_run(out) | finished)
     return read_run(out)
-
-
-def _candidates(data: Dataset, recipe: Recipe, genre: str, book: list[Style], feel: Feel | None) -> list[Style]:
-    """A genre that is played swung takes its figures from songs that swing, which also drops mislabelled rock."""
-    if not (feel and feel.swing):
-        return book
-    return find_styles((c for c in data.charts(genre, "train") if song_swing(c) > STRAIGHT), genre, recipe.styles)
 
 
 def load_translator(run: Path, recipe: Recipe) -> Translator:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
+from tuneit.analysis.swing import STRAIGHT
 from tuneit.arrange.styles import Style
 from tuneit.errors import TuneitError
 from tuneit_train.classifiers.train import load_cnn
@@ -22,6 +23,7 @@ from tuneit_train.hardware import Hardware
 from tuneit_train.plots import roll_grid
 from tuneit_train.runs import DESCRIPTION, describe_run, load_tensors, read_run, save_tensors
 from tuneit_train.style.figures import find_styles
+from tuneit_train.style.fit_feel import song_swing
 
 LAST, BEST = "last.pt", "best.pt"
 VALIDATION_PHRASES = 96
@@ -35,10 +37,15 @@ class Progress:
     seconds: float = 0.0
 
 
-def find_books(data: Dataset, recipe: Recipe) -> list[list[Style]]:
+def find_books(data: Dataset, recipe: Recipe, swung: Collection[str] = ()) -> list[list[Style]]:
+    """Each genre's candidate styles. A `swung` genre takes them only from songs that swing."""
     if recipe.generator != "compact":
         return []
-    return [find_styles(data.charts(genre, "train"), genre, recipe.styles) for genre in recipe.genres]
+    books = []
+    for genre in recipe.genres:
+        charts = (chart for chart in data.charts(genre, "train") if genre not in swung or song_swing(chart) > STRAIGHT)
+        books.append(find_styles(charts, genre, recipe.styles))
+    return books
 
 
 def train_networks(data: Dataset, recipe: Recipe, books: list[list[Style]], out: Path, hardware: Hardware) -> Progress:

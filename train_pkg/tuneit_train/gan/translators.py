@@ -6,8 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from tuneit.arrange import sketch as columns
+from tuneit.arrange.consonance import FORBIDDEN
 from tuneit.arrange.sheet import CHROMA, HARMONY_PLANES
-from tuneit.roll import STEPS_PER_BEAT
+from tuneit.arrange.voicing import BASS_ROWS, UNDER_BASS
+from tuneit.roll import PITCHES, STEPS_PER_BEAT
+from tuneit_train.folding import OCTAVES
 from tuneit_train.gan.batches import BASS_ONSET, CHORD_ONSET, LEAD_ONSET, LEAD_SOUNDING, Batch
 from tuneit_train.gan.compact import CompactDiscriminator, CompactNetwork
 from tuneit_train.gan.losses import chroma, pitch_loss
@@ -76,11 +79,14 @@ class SheetTranslator(Translator):
         scores = self.network(
             _flag(batch, LEAD_SOUNDING), batch["harmony"].float(), sketch, self.network.genre.weight[target]
         )
-        wanted = torch.stack([sketch[..., columns.BASS_LENGTH] > 0, sketch[..., columns.CHORD_SIZE]], dim=1)[..., None]
-        thresholds = scores.topk(columns.LARGEST_CHORD).values.gather(3, (wanted.long() - 1).clamp(min=0))
-        hard, soft = (scores >= thresholds) * (wanted > 0), scores.exp() * wanted
-        # The discriminators see whole notes, and their gradient passes straight through to the probabilities.
-        return _render(batch, hard + (soft - soft.detach()), sketch)
+        # Without the rules that voicing will apply, the network would learn to lean on notes that it may not play.
+        scores = scores - batch["costs"][:, target].tile(OCTAVES)
+        rows = torch.arange(PITCHES, device=scores.device)
+        out_of_range = (rows < BASS_ROWS.start) | (rows >= BASS_ROWS.stop)
+        bass = _pick(scores[:, 0] - FORBIDDEN * out_of_range, sketch[..., columns.BASS_LENGTH] > 0)
+        under_bass = _held(bass.detach(), sketch[..., columns.BASS_LENGTH]).flip(2).cumsum(dim=2).flip(2)
+        chords = _pick(scores[:, 1] - UNDER_BASS * under_bass, sketch[..., columns.CHORD_SIZE])
+        return _render(batch, torch.stack([bass, chords], dim=1), sketch)
 
     def rebuild_loss(self, batch: Batch, genre: int, via: Tensor | None = None) -> Tensor:
         harmony, sketch = batch["harmony"].float(), batch["sketch"].float()
@@ -110,13 +116,25 @@ def _onsets(batch: Batch) -> Tensor:
     return torch.stack([_flag(batch, BASS_ONSET), _flag(batch, CHORD_ONSET)], dim=1)
 
 
+def _pick(scores: Tensor, counts: Tensor) -> Tensor:
+    """The best pitches of each step. Discriminators see whole notes, and their gradient passes to the probabilities."""
+    wanted = counts[..., None].long()
+    thresholds = scores.topk(columns.LARGEST_CHORD).values.gather(2, (wanted - 1).clamp(min=0))
+    soft = scores.softmax(dim=2) * wanted
+    return (scores >= thresholds) * (wanted > 0) + (soft - soft.detach())
+
+
+def _held(onsets: Tensor, lengths: Tensor) -> Tensor:
+    steps = torch.arange(lengths.shape[-1], device=lengths.device)
+    since = steps[:, None] - steps
+    return ((since >= 0) & (since < lengths[..., None, :])).float() @ onsets
+
+
 def _render(batch: Batch, onsets: Tensor, sketch: Tensor) -> Tensor:
     """Hold each onset for as long as the sketch says, and add the lead."""
-    steps = torch.arange(sketch.shape[1], device=sketch.device)
-    since = steps[:, None] - steps
     lengths = torch.stack([sketch[..., columns.BASS_LENGTH], sketch[..., columns.CHORD_LENGTH]], dim=1)
-    holds = ((since >= 0) & (since < lengths[:, :, None])).float()
-    channels = (holds @ onsets).sum(dim=1) + _flag(batch, LEAD_SOUNDING), onsets.sum(dim=1) + _flag(batch, LEAD_ONSET)
+    sounding = _held(onsets, lengths).sum(dim=1) + _flag(batch, LEAD_SOUNDING)
+    channels = sounding, onsets.sum(dim=1) + _flag(batch, LEAD_ONSET)
     return torch.stack(channels, dim=1).float().clamp(max=1)
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from tuneit.analysis.chart import Analysis, Chart
 from tuneit.analysis.grid import Grid
+from tuneit.analysis.roles import MELODY
 from tuneit.analysis.swing import Subdivision
-from tuneit.arrange.feel import find_timing
+from tuneit.arrange.feel import Feel, Timing, find_timing
 from tuneit.arrange.form import find_form
 from tuneit.arrange.generators import SheetGenerator
 from tuneit.arrange.mixing import mix
@@ -16,16 +17,18 @@ from tuneit.classifier import Classifier
 from tuneit.measures import harmony_kept
 from tuneit.roll import PHRASE_BEATS, STEPS_PER_BEAT, is_played, phrases, piano_roll, sixteenths
 from tuneit.song import Array, Song
+from tuneit_train.evaluation.flaws import flaws
 from tuneit_train.evaluation.texture import texture
 
 
 @dataclass(frozen=True)
 class Profile:
-    """Means over some phrases. Without a critic its two fields are empty."""
+    """Means over some phrases. Without a critic all but the texture are empty."""
 
-    texture: Array
+    texture: dict[str, float]
     verdicts: Array  # the critic's probability for each genre
     features: Array
+    products: Array  # of each pair of features
 
 
 @dataclass(frozen=True)
@@ -38,23 +41,27 @@ class Trials:
 
 
 def profile(cut: Array, critic: Classifier | None) -> Profile:
-    measures = np.array([values.mean() for values in texture(cut).values()])
+    measures = {name: float(values.mean()) for name, values in (texture(cut) | flaws(cut)).items()}
+    del measures["seams"]  # a medley is all seams
     if critic is None:
-        return Profile(measures, np.zeros(0), np.zeros(0))
+        return Profile(measures, np.zeros(0), np.zeros(0), np.zeros((0, 0)))
     probabilities, features = critic.probabilities_and_features(cut)
-    return Profile(measures, probabilities.mean(axis=0), features.mean(axis=0))
+    return Profile(measures, probabilities.mean(axis=0), features.mean(axis=0), features.T @ features / len(cut))
 
 
 def audition(
-    styles: list[Style], generator: SheetGenerator, analyses: list[Analysis], excerpts: int, critic: Classifier | None
+    styles: list[Style],
+    generator: SheetGenerator,
+    analyses: list[Analysis],
+    excerpts: int,
+    critic: Classifier | None,
+    rng: np.random.Generator,
 ) -> Trials:
+    """Each call draws new excerpts, so that no style wins by suiting a few."""
     profiles, harmony = [], []
-    joined = medley(analyses[:excerpts])
-    form, before = find_form(joined.chart), sixteenths(joined.song.pitched)
+    timing = medley([analyses[row] for row in rng.permutation(len(analyses))[:excerpts]], generator.feel, rng)
+    form, before = find_form(timing.analysis.chart), sixteenths(timing.analysis.song.pitched)
     for style in styles:
-        # A style mostly meets songs near its own tempo, and so that tempo's swing.
-        joined.chart.beats["seconds"] = 60 / style.tempo
-        timing = find_timing(joined, generator.feel, 1.0)
         parts = mix(form, timing, generator.write_in(style, form, timing), 1.0, np.zeros(len(before), bool))
         after = sixteenths(np.concatenate(list(parts.values())))
         cut = phrases(piano_roll(after))
@@ -64,9 +71,9 @@ def audition(
     return Trials(profiles, np.array(harmony), fits)
 
 
-def medley(analyses: list[Analysis]) -> Analysis:
-    """About four bars from the middle of each song, joined as one song with each excerpt's own analysis."""
-    excerpts = [(analysis, *_excerpt(analysis)) for analysis in analyses]
+def medley(analyses: list[Analysis], feel: Feel | None, rng: np.random.Generator) -> Timing:
+    """About four bars of each song, joined as one song with each excerpt's own analysis and swing."""
+    excerpts = [(analysis, *_excerpt(analysis, rng)) for analysis in analyses]
     # Excerpts of exactly one phrase go first, which keeps most bar lines on the edges of the phrases.
     excerpts.sort(key=lambda item: item[0].grid.times[item[2]] - item[0].grid.times[item[1]] != PHRASE_BEATS)
     notes, chart_notes, times, beats = [], [], [np.zeros(1)], 0
@@ -92,14 +99,19 @@ def medley(analyses: list[Analysis]) -> Analysis:
     chart.harmony["change"][np.cumsum([0] + [stop - first for _, first, stop in excerpts[:-1]])] = True
     grid = Grid(np.concatenate(times), join("grid", "position"), join("grid", "bar_beats"), join("grid", "compound"))
     subdivision = Subdivision(*(join("subdivision", field.name) for field in fields(Subdivision)))
-    return Analysis(Song(np.concatenate(notes), length=float(grid.times[-1])), grid, subdivision, chart)
+    timings = [(find_timing(analysis, feel, 1.0), slice(first, stop)) for analysis, first, stop in excerpts]
+    return Timing(
+        Analysis(Song(np.concatenate(notes), length=float(grid.times[-1])), grid, subdivision, chart),
+        np.concatenate([timing.before[beats] for timing, beats in timings]),
+        np.concatenate([timing.after[beats] for timing, beats in timings]),
+    )
 
 
-def _excerpt(analysis: Analysis) -> tuple[int, int]:
+def _excerpt(analysis: Analysis, rng: np.random.Generator) -> tuple[int, int]:
     grid, notes = analysis.grid, analysis.song.pitched
     bars = np.append(np.flatnonzero(grid.position == 0), len(grid))
-    middle = min(notes["start"][len(notes) // 2], notes["end"].max() - PHRASE_BEATS)
-    first = bars[max(np.searchsorted(grid.times[bars], middle, "right") - 1, 0)]
+    around = min(rng.choice(notes["start"][analysis.chart.notes["role"] == MELODY]), notes["end"].max() - PHRASE_BEATS)
+    first = bars[max(np.searchsorted(grid.times[bars], around, "right") - 1, 0)]
     lengths = grid.times[bars] - grid.times[first]
     ends = bars[(lengths >= PHRASE_BEATS) & (lengths % 1 == 0) & (lengths < 2 * PHRASE_BEATS)]
     return int(first), int(ends[0] if len(ends) else min(first + PHRASE_BEATS, len(grid)))

@@ -1,10 +1,10 @@
-"""Chooses a genre's figure book from all its candidates, in rounds of ever longer auditions."""
+"""Chooses a genre's figure book: heats narrow the candidates, then the finalists are varied and weighted."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from tqdm import tqdm
+from tqdm import trange
 
 from tuneit.analysis.chart import Analysis, analyse
 from tuneit.arrange.generators import SheetGenerator
@@ -13,12 +13,14 @@ from tuneit.classifier import Classifier
 from tuneit.song import Array
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.style.audition import Profile, audition, profile
+from tuneit_train.style.variations import vary
 from tuneit_train.style.weighing import weigh
 
 FINALISTS = {False: 48, True: 16}  # by whether the songs are in three
 MOST_WALTZES = 150
-NARROWING = 4  # each round keeps one style in this many
-SHORTEST_AUDITION = 8
+NARROWING = 4  # each heat keeps one style in this many
+SHORTEST_HEAT, VARIATION_EXCERPTS = 8, 16
+FAMILY = 3  # a finalist and its variations
 PROFILE_PHRASES = 4000
 
 
@@ -27,40 +29,58 @@ def real_profile(data: Dataset, genre: str, critic: Classifier | None) -> Profil
     return profile(np.random.default_rng(0).permutation(cut)[:PROFILE_PHRASES], critic)
 
 
-def cast_styles(
-    candidates: list[Style],
-    generator: SheetGenerator,
-    genre: str,
-    data: Dataset,
-    reals: dict[str, Profile],
-    critic: Classifier | None,
-    excerpts: int,
-) -> list[Style]:
-    """The styles worth keeping, weighted for each other genre of `reals`. The final round hears `excerpts` songs."""
-    target = critic.genres.index(genre) if critic else None
-    is_waltz = np.array([style.bar_beats == 3 for style in candidates])
-    weights: dict[int, dict[str, float]] = defaultdict(dict)
+@dataclass(frozen=True)
+class Casting:
+    generator: SheetGenerator
+    critic: Classifier | None
+    genre: str
+    reals: dict[str, Profile]  # of the genre, and of each that its songs come from
+    rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
 
-    def compete(rows: Array, source: str, in_three: bool) -> Array:
-        """Record the finalists' weights, and return them, most used first."""
-        songs, finalists = _songs(data, source, in_three, excerpts // (1 + in_three)), FINALISTS[in_three]
-        while songs:
-            length = max(len(songs) * finalists // len(rows), SHORTEST_AUDITION)
-            trials = audition([candidates[row] for row in rows], generator, songs, length, critic)
-            found, use = weigh(trials, reals[genre], reals[source], target)
-            if len(rows) <= finalists:
-                for row, weight in zip(rows.tolist(), found.tolist(), strict=True):
-                    weights[row][occasion(source, in_three)] = float(f"{weight:.3g}")
-                return rows[np.argsort(-use)]
-            rows = rows[np.argsort(-use)[: max(len(rows) // NARROWING, finalists)]]
-        return rows[:0]
+    def cast(self, candidates: list[Style], data: Dataset, excerpts: int, variation_rounds: int) -> list[Style]:
+        """The styles worth keeping, weighted by source genre on `excerpts` songs of each."""
+        book: list[Style] = []
+        waltzes = [style for style in candidates if style.bar_beats == 3]
+        for in_three in (False, True):
+            sources = [genre for genre in self.reals if genre != self.genre]
+            songs = {
+                genre: own for genre in sources if (own := _songs(data, genre, in_three, excerpts // (1 + in_three)))
+            }
+            if not songs:
+                continue
+            # Some genres have few waltzes, so the other finalists compete for songs in three as well.
+            styles = waltzes[:MOST_WALTZES] + book if in_three else [s for s in candidates if s.bar_beats != 3]
+            styles = self._heats(styles or candidates, songs, FINALISTS[in_three])
+            for _ in trange(variation_rounds, desc=f"styles for {self.genre}", unit="round", disable=None):
+                styles = self._best_variations(styles, songs)
+            book += self._weighted(styles, songs, in_three)
+        return book
 
-    for source in tqdm([other for other in reals if other != genre], f"auditions for {genre}", disable=None):
-        in_four = compete(np.flatnonzero(~is_waltz | is_waltz.all()), source, in_three=False)
-        # Some genres have few waltzes, so the best of the other styles compete for songs in three as well.
-        for_three = np.union1d(np.flatnonzero(is_waltz)[:MOST_WALTZES], in_four[: FINALISTS[True]])
-        compete(for_three if len(for_three) else np.arange(len(candidates)), source, in_three=True)
-    return [replace(candidates[row], weights=weights[row]) for row in sorted(weights)]
+    def _heats(self, styles: list[Style], songs: dict[str, list[Analysis]], finalists: int) -> list[Style]:
+        while len(styles) > finalists:
+            excerpts = max(max(map(len, songs.values())) * finalists // len(styles), SHORTEST_HEAT)
+            use = self._try(styles, songs, excerpts)[1]
+            styles = [styles[row] for row in np.argsort(-use)[: max(len(styles) // NARROWING, finalists)]]
+        return styles
+
+    def _best_variations(self, styles: list[Style], songs: dict[str, list[Analysis]]) -> list[Style]:
+        """A style competes only with its own variations, so the book stays as varied as it was."""
+        families = [[style, *(vary(style, styles, self.rng) for _ in range(FAMILY - 1))] for style in styles]
+        use = self._try([style for family in families for style in family], songs, VARIATION_EXCERPTS)[1]
+        return [family[best] for family, best in zip(families, use.reshape(-1, FAMILY).argmax(axis=1), strict=True)]
+
+    def _weighted(self, styles: list[Style], songs: dict[str, list[Analysis]], in_three: bool) -> list[Style]:
+        weights: dict[int, dict[str, float]] = defaultdict(dict)
+        for source, own in songs.items():
+            for row, weight in enumerate(self._try(styles, {source: own}, len(own))[0].tolist()):
+                weights[row][occasion(source, in_three)] = float(f"{weight:.3g}")
+        return [replace(style, weights=weights[row]) for row, style in enumerate(styles)]
+
+    def _try(self, styles: list[Style], songs: dict[str, list[Analysis]], excerpts: int) -> tuple[Array, Array]:
+        analyses = [analysis for own in songs.values() for analysis in own]
+        trials = audition(styles, self.generator, analyses, excerpts, self.critic, self.rng)
+        target = self.critic.genres.index(self.genre) if self.critic else None
+        return weigh(trials, self.reals[self.genre], [self.reals[source] for source in songs], target)
 
 
 def _songs(data: Dataset, genre: str, in_three: bool, count: int) -> list[Analysis]:

@@ -6,16 +6,27 @@ import numpy as np
 
 from tuneit.analysis.chart import Chart
 from tuneit.analysis.roles import CHORDS
-from tuneit.arrange.sketch import BASS_HEIGHT, BASS_LENGTH, CHORD_LENGTH, CHORD_LOW, CHORD_SIZE, PUSHED, sketch_of
+from tuneit.arrange.sketch import (
+    BASS_HEIGHT,
+    BASS_LENGTH,
+    CHORD_LENGTH,
+    CHORD_LOW,
+    CHORD_SIZE,
+    PUSHED,
+    parts_of,
+    sketch_of,
+)
 from tuneit.arrange.styles import FIGURE_BARS, LEVELS, Style
+from tuneit.arrange.voicing import IS_TENSE
 from tuneit.errors import TuneitError
-from tuneit.roll import LOWEST_PITCH, STEPS_PER_BEAT
+from tuneit.roll import LOWEST_PITCH, PITCHES, STEPS_PER_BEAT, roll_row
 from tuneit.song import Array
 
 STEADY = 0.6
 HIGHEST_BASS = 55 - LOWEST_PITCH
 LONGEST_HOLE = 4  # steps with neither bass nor chords
 MOST_VOICES = 7
+USUAL_TENSION, MOST_TENSION = 0.12, 2.0
 
 
 def find_styles(charts: Iterable[Chart], genre: str, limit: int) -> list[Style]:
@@ -39,18 +50,30 @@ def _style_of(chart: Chart) -> tuple[Style, float] | None:
     sketch[:, PUSHED] = 0
     starts = _whole_figures(chart, beats, (3,) if bar_beats == 3 else (2, 4))
     figures = sketch[starts[:, None] * STEPS_PER_BEAT + np.arange(beats * STEPS_PER_BEAT)]
-    usable = _is_playable(figures)
+    usable = is_playable(figures)
     if not usable.any():
         return None
     steadiness = _steadiness(figures, starts, beats)[usable]
     figures = figures[usable]
     # The steadiest figure of the song's thinnest, middle and fullest third.
     candidates = np.flatnonzero(steadiness >= min(STEADY, steadiness.max()))
-    by_fullness = candidates[np.argsort(_fullness(figures[candidates]), kind="stable")]
+    by_fullness = candidates[np.argsort(fullness(figures[candidates]), kind="stable")]
     thirds = np.array_split(np.repeat(by_fullness, LEVELS), LEVELS)
     chosen = [third[steadiness[third].argmax()] for third in thirds]
     pedal = chart.notes["pedal"][chart.notes["role"] == CHORDS].mean() > 0.4
-    return Style(figures[chosen], round(chart.tempo, 1), bool(pedal)), float(steadiness[chosen].mean())
+    return Style(figures[chosen], round(chart.tempo, 1), bool(pedal), tension=_tension(chart)), float(
+        steadiness[chosen].mean()
+    )
+
+
+def _tension(chart: Chart) -> float:
+    """From the share of seconds and sevenths among the chord notes that are struck together."""
+    chords = parts_of(chart)[1]
+    struck = np.zeros((chart.steps, PITCHES), np.float32)
+    struck[chords["step"], roll_row(chords["pitch"])] = 1
+    pairs = np.triu(struck.T @ struck, 1)
+    share = (pairs[IS_TENSE].sum() + USUAL_TENSION) / (pairs.sum() + 1)
+    return round(float(np.clip(2 * np.log(share / USUAL_TENSION), -MOST_TENSION, MOST_TENSION)), 1)
 
 
 def _whole_figures(chart: Chart, beats: int, bar_lengths: tuple[int, ...]) -> Array:
@@ -61,7 +84,7 @@ def _whole_figures(chart: Chart, beats: int, bar_lengths: tuple[int, ...]) -> Ar
     return starts[regular.all(axis=1) & (spans["ternary"].mean(axis=1) <= 0.25)]
 
 
-def _is_playable(figures: Array) -> Array:
+def is_playable(figures: Array) -> Array:
     """Both parts play in both bars, the bass on the downbeats, without holes, thick piles or chords in the bass."""
     steps = figures.shape[1]
     bars = figures.reshape(len(figures), FIGURE_BARS, steps // FIGURE_BARS, figures.shape[2])
@@ -93,7 +116,7 @@ def _steadiness(figures: Array, starts: Array, beats: int) -> Array:
     return total / count
 
 
-def _fullness(figures: Array) -> Array:
+def fullness(figures: Array) -> Array:
     return (figures[..., CHORD_SIZE] * np.sqrt(figures[..., CHORD_LENGTH]) + (figures[..., BASS_LENGTH] > 0)).sum(
         axis=1
     )

@@ -1,35 +1,45 @@
 """Weighs a genre's styles so that the arrangements, taken together, resemble its real music."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
+from torch import Tensor
 
 from tuneit.song import Array
-from tuneit_train.evaluation.texture import MEASURES
 from tuneit_train.style.audition import Profile, Trials
 
-HARMONY_AIM = 0.895
+HARMONY_AIM = 0.89
 TEXTURE_SLACK = 0.1
+# The generator trained against the critic, which therefore rates it higher than another classifier would.
+FLATTERY = 0.04
 # The price of each shortfall, against the divergence from choosing by tempo alone.
-TEXTURE_PRICE, HARMONY_PRICE, VERDICT_PRICE, FEATURE_PRICE = 0.3, 3000.0, 200.0, 10.0
+TEXTURE_PRICE, HARMONY_PRICE, VERDICT_PRICE, FEATURE_PRICE = 0.3, 3000.0, 200.0, 15.0
+ITERATIONS = 250
 
 
-def weigh(trials: Trials, real: Profile, source: Profile, target: int | None) -> tuple[Array, Array]:
+def weigh(trials: Trials, real: Profile, sources: list[Profile], target: int | None) -> tuple[Array, Array]:
     """The most even weights under which the mean output matches `real`, and how often each style is then used.
 
     `target` is the genre's class for the critic.
     """
-    texture, verdicts, features = (
+    texture = torch.tensor([list(profile.texture.values()) for profile in trials.profiles], dtype=torch.float64)
+    verdicts, features, products = (
         torch.tensor(np.array([getattr(profile, name) for profile in trials.profiles], float))
-        for name in ("texture", "verdicts", "features")
+        for name in ("verdicts", "features", "products")
     )
     harmony, suitability = torch.tensor(trials.harmony), torch.tensor(trials.suitability).log().log_softmax(dim=0)
-    may_be_low = torch.tensor([name == "clashes" for name in MEASURES])
+    aim = torch.tensor(list(real.texture.values()))
+    may_be_low = torch.tensor([name in ("clashes", "ragged_chords", "stray_notes") for name in real.texture])
+    distance = _distance_from(real)
+    gap = np.mean([distance(*map(torch.tensor, (own.features, own.products))).item() for own in sources]) + 1e-6
+
     log_weights = torch.zeros(len(harmony), dtype=torch.float64, requires_grad=True)
-    optimiser = torch.optim.Adam([log_weights], 0.05)
-    for _ in range(400):
+    optimiser = torch.optim.Adam([log_weights], 0.08)
+    for _ in range(ITERATIONS):
         log_choice = (log_weights[:, None] + suitability).log_softmax(dim=0)
         use = log_choice.exp().mean(dim=1)
-        excess = torch.log((use @ texture + 0.01) / torch.tensor(real.texture + 0.01))
+        excess = torch.log((use @ texture + 0.01) / (aim + 0.01))
         excess = torch.where(may_be_low, excess.relu(), excess.abs())
         loss = (log_choice.exp() * (log_choice - suitability)).sum(dim=0).mean()
         # The price levels off, so that one measure out of reach cannot hand everything to a few odd styles.
@@ -37,10 +47,22 @@ def weigh(trials: Trials, real: Profile, source: Profile, target: int | None) ->
         loss = loss + HARMONY_PRICE * (HARMONY_AIM - use @ harmony).relu().square()
         if target is not None:
             # The aim is what real music scores; more would be caricature.
-            loss = loss + VERDICT_PRICE * (real.verdicts[target] - use @ verdicts[:, target]).relu().square()
-            gap = float(np.square(real.features - source.features).sum()) + 1e-6
-            loss = loss + FEATURE_PRICE * (use @ features - torch.tensor(real.features)).square().sum() / gap
+            loss = loss + VERDICT_PRICE * (real.verdicts[target] + FLATTERY - use @ verdicts[:, target]).relu().square()
+            loss = loss + FEATURE_PRICE * distance(use @ features, torch.tensordot(use, products, 1)) / gap
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
     return log_weights.detach().softmax(dim=0).numpy(), use.detach().numpy()
+
+
+def _distance_from(real: Profile) -> Callable[[Tensor, Tensor], Tensor]:
+    """Near the Frechet distance of the critic's features: means, and spreads along the real music's principal axes."""
+    mean = torch.tensor(real.features).double()
+    variances, axes = torch.linalg.eigh(torch.tensor(real.products).double() - mean.outer(mean))
+
+    def distance(features: Tensor, products: Tensor) -> Tensor:
+        along_axes = (axes * ((products - features.outer(features)).double() @ axes)).sum(dim=0)
+        spreads, real_spreads = ((values.relu() + 1e-6).sqrt() for values in (along_axes, variances))
+        return (features - mean).square().sum() + (spreads - real_spreads).square().sum()
+
+    return distance

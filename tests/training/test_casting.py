@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from tuneit.arrange.sketch import BASS_LENGTH, CHORD_HIGH, CHORD_LENGTH, CHORD_LOW, CHORD_SIZE
+from tuneit_train.style.audition import Profile, Trials
+from tuneit_train.style.figures import is_playable
+from tuneit_train.style.variations import vary
+from tuneit_train.style.weighing import weigh
+
+
+@pytest.mark.parametrize("genre", ["classic", "jazz", "pop"])
+def test_variations_differ_stay_playable_and_leave_their_source_alone(model, genre):
+    styles, rng = model.generator(genre).styles, np.random.default_rng(0)
+    originals = [style.figures.copy() for style in styles]
+    varied = [vary(style, styles, rng) for style in styles]
+    assert all(np.array_equal(style.figures, own) for style, own in zip(styles, originals, strict=True))
+    assert np.mean([not np.array_equal(style.figures, own) for style, own in zip(varied, originals, strict=True)]) > 0.7
+    for figures in (style.figures for style in varied):
+        assert is_playable(figures).all() and (figures[..., BASS_LENGTH] >= 0).all()
+        assert np.array_equal(figures[..., CHORD_SIZE] > 0, figures[..., CHORD_LENGTH] > 0)
+        assert (figures[..., CHORD_LOW] <= figures[..., CHORD_HIGH]).all()
+
+
+def test_weights_bring_the_mean_texture_near_real_music():
+    def with_notes(count):
+        return Profile({"notes": count}, np.zeros(0), np.zeros(0), np.zeros((0, 0)))
+
+    counts = np.array([20.0] * 8 + [100.0] * 8 + [300.0])
+    trials = Trials([with_notes(count) for count in counts], np.full(len(counts), 0.95), np.ones((len(counts), 3)))
+    _, use = weigh(trials, with_notes(100.0), [with_notes(50.0)], None)
+    assert counts.mean() < 75 and 85 < use @ counts < 115
+    assert use.min() > 0.02
