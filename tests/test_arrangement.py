@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from making import GREENSLEEVES, ODE, band, band_file, meta, part, rows, transferred
+from making import GREENSLEEVES, ODE, band, band_file, meta, part, rows, tempo, transferred
 from tuneit.analysis.chart import analyse
 from tuneit.analysis.grid import find_grid
 from tuneit.analysis.harmony import CHORD_ROOT, CHORD_TONES
 from tuneit.arrange.feel import find_timing
 from tuneit.arrange.form import find_form
 from tuneit.arrange.laying import lay_style
+from tuneit.arrange.movements import find_movements
 from tuneit.arrange.sheet import harmony_planes, lead_roll
 from tuneit.measures import harmony_kept, notes_kept
 from tuneit.midi.read import parse_midi, read_midi
@@ -130,6 +131,19 @@ def test_a_bare_melody_gets_an_accompaniment_after_its_pickup(model, genre):
     assert backing(after)["start"].min() == 3
     assert set(part(after, "Accompaniment")["start"] // 6) >= set(range(1, 8))
     assert part(after, "Bass")["pitch"][-1] % 12 == 9
+
+
+def test_a_long_change_of_tempo_gets_its_own_style_and_a_short_one_does_not(model):
+    def changing(bars):
+        return band_file(band(bars=56), bpm=60, extra=[(4 * 28, tempo(200)), (4 * (28 + bars), tempo(60))])
+
+    assert len(find_movements(analyse(parse_midi(changing(4))).chart)) == 1
+    fast, slow = find_movements(analyse(parse_midi(changing(16))).chart)
+    assert np.flatnonzero(fast).tolist() == list(range(4 * 28, 4 * 44)) and (fast != slow).all()
+    for seed in range(4):
+        starts = np.unique(backing(transferred(model, changing(16), "classic", seed=seed))["start"])
+        assert np.isin(np.arange(56) * 4, starts).all()
+        assert fast[starts.astype(int)].sum() / (64 * 60 / 200) < 11  # strikes a second
 
 
 def test_windows_join_without_a_seam(model):

@@ -1,6 +1,6 @@
 """The two kinds of generator. Each turns an analysed song into new parts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from tuneit.arrange.consonance import PASSING_NOTE, class_costs
 from tuneit.arrange.feel import Feel, Timing
 from tuneit.arrange.form import Form
 from tuneit.arrange.laying import lay_style
+from tuneit.arrange.movements import find_movements
 from tuneit.arrange.sheet import harmony_planes, lead_roll
 from tuneit.arrange.styles import Style, choose_style, styles_from_json
 from tuneit.arrange.voicing import voice_bass, voice_chords
@@ -42,7 +43,13 @@ class SheetGenerator:
         return _styles(self.session)
 
     def write(self, form: Form, timing: Timing, source: str | None, seed: int) -> Parts:
-        return self.write_in(choose_style(self.styles, timing.analysis.chart, source, seed), form, timing)
+        chart, written = timing.analysis.chart, []
+        for beats in find_movements(chart):
+            style = choose_style(self.styles, replace(chart, beats=chart.beats[beats]), source, seed)
+            if (beats & ~form.resting).any():
+                written.append(self.write_in(style, replace(form, resting=form.resting | ~beats), timing))
+        notes = {role: np.concatenate([parts.notes[role] for parts in written]) for role in (BASS, CHORDS)}
+        return Parts(notes, all(parts.pedal for parts in written))
 
     def write_in(self, style: Style, form: Form, timing: Timing) -> Parts:
         chart = timing.analysis.chart

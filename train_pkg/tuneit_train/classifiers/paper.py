@@ -50,7 +50,7 @@ def fit_forest(train: PhraseTable, validation: PhraseTable, seed: int, trees: in
     return Fitted(deepest if depth == LARGEST_DEPTH else grow(depth), {"depth": depth, "trees": trees}, sweep)
 
 
-def accuracy_by_depth(forest: Any, table: PhraseTable) -> list[float]:
+def accuracy_by_depth(forest: Any, table: PhraseTable, priors: Array | float = 1) -> list[float]:
     """Trees grow greedily, so a deep tree cut off at some depth is a tree grown to that depth."""
     features = table.flat()
     votes = np.zeros((len(features), LARGEST_DEPTH, forest.n_classes_))
@@ -58,7 +58,7 @@ def accuracy_by_depth(forest: Any, table: PhraseTable) -> list[float]:
         paths = tree.decision_path(features, check_input=False)
         reached = np.minimum(paths.indptr[:-1, None] + np.arange(1, LARGEST_DEPTH + 1), paths.indptr[1:, None] - 1)
         votes += tree.tree_.value[paths.indices[reached], 0]
-    return (votes.argmax(axis=2) == table.labels[:, None]).mean(axis=0).tolist()
+    return ((votes * priors).argmax(axis=2) == table.labels[:, None]).mean(axis=0).tolist()
 
 
 def fit_perceptron(train: PhraseTable, validation: PhraseTable, seed: int, epochs: int) -> Fitted:
