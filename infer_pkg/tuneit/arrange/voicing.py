@@ -116,6 +116,9 @@ def _standing_costs(lead: Array, bass: Array, steps: Array, events: Array) -> Ar
     bass_roll = sounding(bass["step"], bass["step"] + bass["length"], roll_row(bass["pitch"]), len(lead), PITCHES)
     below = _share_of_span(bass_roll, steps, length)
     cost += below @ (CLASH + MUD * (_IS_LOW & (_APART < 5))) + UNDER_BASS * np.cumsum(below[:, ::-1], axis=1)[:, ::-1]
+    # The ear holds a bass note until the next, so anything lower would take its place.
+    latest = np.append(0, roll_row(bass["pitch"]))[np.searchsorted(bass["step"], steps, "right")]
+    cost += FORBIDDEN * (latest[:, None] > ROWS)
     outside = np.maximum(events[:, CHORD_LOW, None] - ROWS, ROWS - events[:, CHORD_HIGH, None])
     return cost + OUTSIDE_BAND * np.maximum(outside - 3, 0)
 

@@ -18,6 +18,7 @@ ROLES = {"melody": MELODY, "chords": CHORDS, "bass": BASS}
 TEMPOS = (70, 90, 110, 130, 160, 200)
 SWINGING_GENRE = 0.2  # the share of songs that swing
 LIGHTEST_SWING = 0.585  # any less and it is not heard as swing
+FULL_SWING = 2 / 3  # the share of songs at a tempo that must swing for ours to swing as deeply as they do
 ACCENT_STEPS = 2 * STEPS_PER_BEAT
 MELODY_INSTRUMENTS = 4
 # Ensembles, voices, pads and effects, which sequencers use to stand in for a singer or an orchestra.
@@ -64,7 +65,7 @@ def _swing(songs: Array) -> list[list[float]]:
     for centre in TEMPOS:
         weight = np.exp(-((np.log(tempo / centre) / 0.15) ** 2) / 2) + 1e-6
         depth, share = np.average(offbeat[swings], weights=weight[swings]), np.average(swings, weights=weight)
-        value = LIGHTEST_SWING + (min(depth, TRIPLET) - LIGHTEST_SWING) * min(2 * share, 1)
+        value = LIGHTEST_SWING + (min(depth, TRIPLET) - LIGHTEST_SWING) * min(share / FULL_SWING, 1)
         curve.append([float(centre), round(float(value), 3)])
     return curve
 

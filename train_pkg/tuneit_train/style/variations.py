@@ -13,9 +13,11 @@ from tuneit.arrange.sketch import (
     CHORD_LENGTH,
     CHORD_LOW,
     CHORD_SIZE,
+    FIFTH,
     FOUNDATION,
     LARGEST_CHORD,
     OTHER_TONE,
+    PASSING,
 )
 from tuneit.arrange.styles import FIGURE_BARS, LEVELS, Style
 from tuneit.roll import LOWEST_PITCH, STEPS_PER_BEAT
@@ -118,6 +120,16 @@ def _add_run(figures: Array, _lender: Array, rng: np.random.Generator) -> None:
             figure[first + note, part] = run[part]
 
 
+def _walk(figures: Array, _lender: Array, rng: np.random.Generator) -> None:
+    """From some level up, the bass plays every beat and leads into each bar by step."""
+    bar_beats = figures.shape[1] // FIGURE_BARS // STEPS_PER_BEAT
+    degrees = [*(FOUNDATION, OTHER_TONE, FIFTH)[: bar_beats - 1], PASSING] * FIGURE_BARS
+    for figure in figures[rng.integers(LEVELS - 1) :]:
+        height = figure[0, BASS_HEIGHT]
+        figure[:, BASS_COLUMNS] = 0
+        figure[::STEPS_PER_BEAT, BASS_COLUMNS] = [(STEPS_PER_BEAT, degree, height) for degree in degrees]
+
+
 def _leave_out_offbeats(figures: Array, _lender: Array, rng: np.random.Generator) -> None:
     part = (BASS_COLUMNS, CHORD_COLUMNS)[rng.integers(2)]
     figures[:, 1::2, part] = 0
@@ -140,5 +152,6 @@ VARIATIONS = (
     _hold_beats,
     _change_bass_line,
     _add_run,
+    _walk,
     _leave_out_offbeats,
 )

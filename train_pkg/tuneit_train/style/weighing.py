@@ -12,9 +12,9 @@ from tuneit_train.style.audition import Profile, Trials
 HARMONY_AIM = 0.89
 TEXTURE_SLACK = 0.1
 # The generator trained against the critic, which therefore rates it higher than another classifier would.
-FLATTERY = 0.04
+FLATTERY = 0.05
 # The price of each shortfall, against the divergence from choosing by tempo alone.
-TEXTURE_PRICE, HARMONY_PRICE, VERDICT_PRICE, FEATURE_PRICE = 0.3, 3000.0, 200.0, 15.0
+TEXTURE_PRICE, HARMONY_PRICE, VERDICT_PRICE, FEATURE_PRICE = 0.3, 3000.0, 200.0, 20.0
 ITERATIONS = 250
 
 
