@@ -74,7 +74,11 @@ def test_jazz_swings_once_and_classic_straightens(model):
     straight, swung = band_file(band()), band_file(band(swing=2 / 3))
     (swing,) = offbeats(part(transferred(model, straight, "jazz"), "Melody"))
     assert 0.6 < swing < 0.68
-    assert offbeats(transferred(model, swung, "jazz").notes) == pytest.approx([swing], abs=0.011)
+    again = transferred(model, swung, "jazz")
+    assert offbeats(part(again, "Melody")) == pytest.approx([swing], abs=0.011)
+    assert offbeats(backing(again)) in (
+        pytest.approx(own, abs=0.011) for own in ([swing], [swing / 2, swing])
+    )  # triplets
     assert offbeats(part(transferred(model, swung, "classic"), "Melody")) == [0.5]
 
 
