@@ -12,7 +12,7 @@ from tuneit.arrange.movements import find_movements
 from tuneit.arrange.sheet import harmony_planes, lead_roll
 from tuneit.measures import harmony_kept, notes_kept
 from tuneit.midi.read import parse_midi, read_midi
-from tuneit.roll import sixteenths
+from tuneit.roll import LOWEST_PITCH, SOUNDING, piano_roll, sixteenths
 from tuneit.song import PITCH_BEND
 
 GENRES = ["classic", "jazz", "pop"]
@@ -63,6 +63,13 @@ def test_the_chords_and_the_bass_keep_clear_of_a_low_tune(model, genre):
     tune = part(after, "Melody")["pitch"].mean()
     assert np.mean(part(after, "Accompaniment")["pitch"] > tune) > 0.8
     assert np.mean(part(after, "Bass")["pitch"] < tune) > 0.95
+
+
+def test_jazz_chords_do_not_cluster_under_g3(model):
+    for seed in range(4):
+        chords = part(transferred(model, ODE.read_bytes(), "jazz", source="classic", seed=seed), "Accompaniment")
+        roll = piano_roll(sixteenths(chords))[SOUNDING, :, : 57 - LOWEST_PITCH]
+        assert (roll[:, :-2] & roll[:, 2:]).any(axis=1).mean() < 0.05
 
 
 def test_the_chords_of_a_known_tune_are_found():

@@ -11,7 +11,7 @@ from tuneit.roll import LOWEST_PITCH, PITCHES, STEPS_PER_BEAT, roll_row, soundin
 from tuneit.song import Array
 
 # Costs are in the unit of the generator's scores: natural log of probability.
-SEMITONE, MINOR_NINTH, DOUBLING, MUD = 9.0, 3.0, 0.8, 2.5
+SEMITONE, MINOR_NINTH, LOW_SECOND, DOUBLING, MUD = 9.0, 3.0, 4.0, 0.8, 2.5
 ABOVE_LEAD, UNDER_BASS, OUTSIDE_BAND, STALLED = 2.5, 8.0, 0.35, 4.0
 MATCH_CHROMA, COMMON_TONE = 7.0, 1.5
 BETTER_SILENT = -14.0
@@ -23,9 +23,8 @@ BASS_ROWS = slice(28 - LOWEST_PITCH, 63 - LOWEST_PITCH)
 _APART = np.abs(ROWS[:, None] - ROWS)
 _IS_LOW = np.minimum(ROWS[:, None], ROWS) < 48 - LOWEST_PITCH
 CLASH = (SEMITONE * (_APART == 1) + MINOR_NINTH * ((_APART % 12 == 1) & (_APART > 1))).astype(np.float32)
-TOGETHER = (CLASH + DOUBLING * (_APART % 12 == 0) + MUD * (_IS_LOW & (_APART < 5)) + 0.7 * (_APART == 2)).astype(
-    np.float32
-)
+_SECONDS = (_APART == 2) * (0.7 + LOW_SECOND * (np.minimum(ROWS[:, None], ROWS) < 55 - LOWEST_PITCH))
+TOGETHER = (CLASH + DOUBLING * (_APART % 12 == 0) + MUD * (_IS_LOW & (_APART < 5)) + _SECONDS).astype(np.float32)
 IS_TENSE = np.isin(_APART % 12, (2, 10, 11))
 LEAPS = (LEAP * np.maximum(_APART - 2, 0) + 2.0 * (_APART > 12) + 1.0 * np.isin(_APART, (6, 10, 11))).astype(np.float32)
 UNRESOLVED = (LEFT_HANGING * ((_APART == 0) | (_APART > 2))).astype(np.float32)
