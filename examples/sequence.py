@@ -65,7 +65,9 @@ def alberti(text):
 
 
 def charleston(text):
-    for start, _, pitches in chords(text):
+    """With the sixth and the ninth that a jazz pianist adds."""
+    for start, root, triad in chords(text):
+        pitches = [*triad, *(55 + (root + interval - 55) % 12 for interval in (9, 14))]
         for offset, length in ((0, 1), (1 + 2 / 3, 1 / 3)) if start % 4 == 0 else ((1, 0.5),):
             yield from ((start + offset, start + offset + length, pitch) for pitch in pitches)
 
