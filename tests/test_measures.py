@@ -8,6 +8,7 @@ from tuneit.measures import harmony_kept, notes_kept, top_voice
 from tuneit.roll import STEP_NOTE, phrases, piano_roll, runs_as_notes
 from tuneit_train.evaluation.flaws import flaws
 from tuneit_train.evaluation.statistics import frechet_distance, mean_with_interval
+from tuneit_train.evaluation.tables import texture_table
 from tuneit_train.evaluation.texture import texture
 
 
@@ -76,3 +77,11 @@ def test_highest_at_agrees_with_a_plain_search(spans):
 def test_a_one_channel_roll_survives_becoming_notes(seed):
     roll = np.random.default_rng(seed).random((64, 84)) < 0.2
     assert (piano_roll(runs_as_notes(roll))[0] == roll).all()
+
+
+def test_a_measure_that_real_music_never_has_is_shown_plain():
+    real = {"texture": {"notes": 80, "restruck": 0}, "usual_texture": {"notes": [40, 120], "restruck": [0, 0]}}
+    ours = {"model": {"texture": {"notes": 100, "restruck": 0.2}}}
+    table = texture_table({"real": {"jazz": real}, "directions": {"pop to jazz": ours}})
+    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
+    assert cells == [["notes", "80 (x0.5-1.5)", "x1.25"], ["restruck", "0", "0.2"]]

@@ -35,20 +35,21 @@ def score_table(report: dict[str, Any]) -> str:
 
 
 def texture_table(report: dict[str, Any]) -> str:
-    """Real music's means and, as multiples of them, its usual range and the model's means."""
+    """Real music's means and, as multiples of them, its usual range and the model's means. Nothing multiplies 0."""
     columns = {}
     for genre, real in report["real"].items():
         columns[f"real {genre}"] = {
-            name: "{:.3g} (x{:.1f}-{:.1f})".format(
-                value, *(edge / max(value, 1e-9) for edge in real["usual_texture"][name])
-            )
+            name: "{:.3g} (x{:.1f}-{:.1f})".format(value, *(edge / value for edge in real["usual_texture"][name]))
+            if value
+            else "0"
             for name, value in real["texture"].items()
         }
         for direction, systems in report["directions"].items():
             if direction.endswith(f" to {genre}") and "model" in systems:
                 ours = systems["model"]["texture"]
                 columns[direction] = {
-                    name: f"x{ours[name] / max(value, 1e-9):.2f}" for name, value in real["texture"].items()
+                    name: f"x{ours[name] / value:.2f}" if value else f"{ours[name]:.3g}"
+                    for name, value in real["texture"].items()
                 }
     names = next(iter(columns.values()))
     return markdown_table(
