@@ -13,14 +13,13 @@ from tuneit_train.hardware import Hardware
 
 BATCH_SIZE = 48
 LEARNING_RATE = 3e-3
-LARGEST_SHIFT = 7
 
 
 def two_channels(cells: Tensor) -> Tensor:
     return torch.stack([cells > 0, cells > 1], dim=1).float()
 
 
-def fit_cnn(train: PhraseTable, steps: int, seed: int, hardware: Hardware) -> GenreNet:
+def fit_cnn(train: PhraseTable, steps: int, transpose: int, seed: int, hardware: Hardware) -> GenreNet:
     torch.manual_seed(seed)
     device = hardware.device
     network = GenreNet(int(train.labels.max()) + 1).to(device)
@@ -32,7 +31,7 @@ def fit_cnn(train: PhraseTable, steps: int, seed: int, hardware: Hardware) -> Ge
     scaler = hardware.scaler()
     for step in trange(steps, desc="cnn", unit="step", disable=None):
         with hardware.autocast():
-            scores = network(two_channels(_transposed(cells[draws[step]])))
+            scores = network(two_channels(_transposed(cells[draws[step]], transpose)))
             loss = nn.functional.cross_entropy(scores, labels[draws[step]], label_smoothing=0.05)
         optimiser.zero_grad()
         scaler.scale(loss).backward()
@@ -44,10 +43,10 @@ def fit_cnn(train: PhraseTable, steps: int, seed: int, hardware: Hardware) -> Ge
     return network.cpu().eval()
 
 
-def _transposed(cells: Tensor) -> Tensor:
-    offset = torch.randint(2 * LARGEST_SHIFT + 1, (len(cells), 1, 1), device=cells.device)
+def _transposed(cells: Tensor, most: int) -> Tensor:
+    offset = torch.randint(2 * most + 1, (len(cells), 1, 1), device=cells.device)
     rows = (torch.arange(PITCHES, device=cells.device) + offset).expand_as(cells)
-    return nn.functional.pad(cells, (LARGEST_SHIFT, LARGEST_SHIFT)).gather(2, rows)
+    return nn.functional.pad(cells, (most, most)).gather(2, rows)
 
 
 @torch.no_grad()

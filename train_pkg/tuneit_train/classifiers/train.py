@@ -39,8 +39,9 @@ def train_classifier(
     epochs: int = 10,
     device: str = "auto",
     force: bool = False,
+    transpose: int = 7,
 ) -> dict[str, Any]:
-    """`steps` is the CNN's budget and `epochs` the MLP's."""
+    """`steps` is the CNN's budget and `epochs` the MLP's. The CNN's phrases move by up to `transpose` semitones."""
     if kind not in KINDS:
         raise UsageError(f"unknown kind '{kind}': choose from {', '.join(KINDS)}")
     check_output(out / DESCRIPTION, [], force)
@@ -50,9 +51,10 @@ def train_classifier(
     started = time.monotonic()
     predict: Callable[[PhraseTable], Array]
     if kind == "cnn":
-        network = fit_cnn(train, steps, seed, find_hardware(device))
+        network = fit_cnn(train, steps, transpose, seed, find_hardware(device))
         save_tensors(out / WEIGHTS, network.state_dict())
-        fitted, predict = paper.Fitted(network, {"steps": steps}), partial(cnn_probabilities, network)
+        fitted = paper.Fitted(network, {"steps": steps, "transpose": transpose})
+        predict = partial(cnn_probabilities, network)
     else:
         fitted = _fit_paper_model(kind, train.balanced(seed), validation, seed, epochs, out)
         predict = lambda table: fitted.model.predict_proba(table.flat())  # noqa: E731

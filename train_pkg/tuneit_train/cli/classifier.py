@@ -14,6 +14,9 @@ def classifier(
     genres: GenresOption = None,
     more_genres: MoreGenres = None,
     steps: Annotated[int, typer.Option(min=1, help="The CNN's training steps.")] = 4000,
+    transpose: Annotated[
+        int, typer.Option(min=0, max=12, help="Shift the CNN's phrases by up to this many semitones.")
+    ] = 7,
     epochs: Annotated[int, typer.Option(min=1, help="The MLP's epochs.")] = 10,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     device: DeviceOption = "auto",
@@ -24,6 +27,6 @@ def classifier(
     from tuneit_train.data.dataset import Dataset
 
     chosen = all_genres(genres, more_genres)
-    scores = train_classifier(Dataset(data), kind, out, chosen, seed, steps, epochs, device, force)
+    scores = train_classifier(Dataset(data), kind, out, chosen, seed, steps, epochs, device, force, transpose)
     rows = [[f"{split} {unit}", *row.values()] for split, units in scores.items() for unit, row in units.items()]
     print(markdown_table(["", *scores["test"]["phrases"]], rows))
