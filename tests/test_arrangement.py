@@ -10,6 +10,7 @@ from tuneit.arrange.form import find_form
 from tuneit.arrange.laying import lay_style
 from tuneit.arrange.movements import find_movements
 from tuneit.arrange.sheet import harmony_planes, lead_roll
+from tuneit.arrange.sketch import CHORD_LOW, CHORD_SIZE
 from tuneit.measures import harmony_kept, notes_kept
 from tuneit.midi.read import parse_midi, read_midi
 from tuneit.roll import LOWEST_PITCH, SOUNDING, piano_roll, sixteenths
@@ -63,6 +64,18 @@ def test_the_chords_and_the_bass_keep_clear_of_a_low_tune(model, genre):
     tune = part(after, "Melody")["pitch"].mean()
     assert np.mean(part(after, "Accompaniment")["pitch"] > tune) > 0.8
     assert np.mean(part(after, "Bass")["pitch"] < tune) > 0.95
+
+
+def test_the_chords_stay_put_while_the_tune_dips_for_a_moment(model):
+    def sketch(dip):
+        parts = band(bars=24)
+        parts[0] = [(beat, beat + 1, dip if 40 <= beat < 60 else 60) for beat in range(96)]
+        chart = analyse(parse_midi(band_file(parts)), 1).chart
+        style = model.generator("pop").styles[0]
+        laid = lay_style(style, chart, find_form(chart), np.full(len(chart.beats), 0.5))[0]
+        return laid[laid[:, CHORD_SIZE] > 0, CHORD_LOW] + LOWEST_PITCH
+
+    assert sketch(55).max() <= sketch(60).max() < sketch(48).max()
 
 
 def test_jazz_chords_cluster_under_g3_no_more_than_real_jazz_does(model):

@@ -31,7 +31,8 @@ BEAT_CHOICE = {(4, 4): (0, 1, 2, 3), (4, 3): (0, 1, 3, 3), (3, 3): (0, 1, 2, 2),
 LOWEST_CEILING = 62 - LOWEST_PITCH  # chords squeezed under this would be mud
 LOWEST_FLOOR = 46 - LOWEST_PITCH
 LOW_TUNE = 58 - LOWEST_PITCH  # there is no room for chords under this
-TUNE_BARS = 7
+TUNE_BARS, SHORTEST_LOW_PASSAGE = 7, 8
+SHALLOW_DIP = 3  # in semitones
 
 
 def lay_style(style: Style, chart: Chart, form: Form, offbeat: Array) -> tuple[Array, Array]:
@@ -151,6 +152,10 @@ def _clear_low_tune(sketch: Array, chart: Chart) -> None:
     )
     height = (total / np.maximum(count, 1))[bar]
     is_low = (count[bar] > 0) & (height < LOW_TUNE)
+    # A tune that only dips for a moment would make the chords leap up and back.
+    passage = np.cumsum(np.diff(is_low, prepend=False))
+    lasts = np.bincount(passage, np.diff(bar, prepend=-1))[passage] >= min(SHORTEST_LOW_PASSAGE, bar[-1] + 1)
+    is_low &= lasts | np.isin(passage, passage[is_low & (height < LOW_TUNE - SHALLOW_DIP)])
     struck = np.flatnonzero(is_low & (sketch[:, CHORD_SIZE] > 0))
     bottom = np.full(bar[-1] + 1, PITCHES)
     np.minimum.at(bottom, bar[struck], sketch[struck, CHORD_LOW])
