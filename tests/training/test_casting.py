@@ -30,3 +30,13 @@ def test_weights_bring_the_mean_texture_near_real_music():
     _, use = weigh(trials, with_notes(100.0), [with_notes(50.0)], None)
     assert counts.mean() < 75 and 85 < use @ counts < 115
     assert use.min() > 0.02
+
+
+@pytest.mark.parametrize(("chances", "barred"), [([0.3, 0.7, 0.9], [0]), ([0.2, 0.3, 0.4], [])])
+def test_a_style_that_does_not_pass_for_the_genre_is_barred_unless_none_does(chances, barred):
+    def rated(chance):
+        return Profile({"notes": 100.0}, np.array([1 - chance, chance]), np.zeros(1), np.ones((1, 1)))
+
+    trials = Trials([rated(chance) for chance in chances], np.full(3, 0.95), np.ones((3, 2)))
+    weights, _ = weigh(trials, rated(0.2), [rated(0.1)], target=1, least_verdict=0.5)
+    assert np.flatnonzero(weights < 0.01).tolist() == barred and weights.sum() == pytest.approx(1)

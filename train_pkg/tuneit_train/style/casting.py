@@ -22,6 +22,8 @@ NARROWING = 4  # each heat keeps one style in this many
 SHORTEST_HEAT, VARIATION_EXCERPTS = 8, 16
 FAMILY = 3  # a finalist and its variations
 PROFILE_PHRASES = 4000
+# Some real songs pass for another genre, but a user whose song drew such a style would hear no transfer.
+LEAST_VERDICT = 0.5
 
 
 def real_profile(data: Dataset, genre: str, critic: Classifier | None) -> Profile:
@@ -72,15 +74,17 @@ class Casting:
     def _weighted(self, styles: list[Style], songs: dict[str, list[Analysis]], in_three: bool) -> list[Style]:
         weights: dict[int, dict[str, float]] = defaultdict(dict)
         for source, own in songs.items():
-            for row, weight in enumerate(self._try(styles, {source: own}, len(own))[0].tolist()):
+            for row, weight in enumerate(self._try(styles, {source: own}, len(own), LEAST_VERDICT)[0].tolist()):
                 weights[row][occasion(source, in_three)] = float(f"{weight:.3g}")
         return [replace(style, weights=weights[row]) for row, style in enumerate(styles)]
 
-    def _try(self, styles: list[Style], songs: dict[str, list[Analysis]], excerpts: int) -> tuple[Array, Array]:
+    def _try(
+        self, styles: list[Style], songs: dict[str, list[Analysis]], excerpts: int, least_verdict: float = 0.0
+    ) -> tuple[Array, Array]:
         analyses = [analysis for own in songs.values() for analysis in own]
         trials = audition(styles, self.generator, analyses, excerpts, self.critic, self.rng)
         target = self.critic.genres.index(self.genre) if self.critic else None
-        return weigh(trials, self.reals[self.genre], [self.reals[source] for source in songs], target)
+        return weigh(trials, self.reals[self.genre], [self.reals[source] for source in songs], target, least_verdict)
 
 
 def _songs(data: Dataset, genre: str, in_three: bool, count: int) -> list[Analysis]:

@@ -16,12 +16,15 @@ FLATTERY = 0.05
 # The price of each shortfall, against the divergence from choosing by tempo alone.
 TEXTURE_PRICE, HARMONY_PRICE, VERDICT_PRICE, FEATURE_PRICE = 0.3, 3000.0, 200.0, 20.0
 ITERATIONS = 250
+BARRED = -1000.0  # a log weight that training cannot lift
 
 
-def weigh(trials: Trials, real: Profile, sources: list[Profile], target: int | None) -> tuple[Array, Array]:
+def weigh(
+    trials: Trials, real: Profile, sources: list[Profile], target: int | None, least_verdict: float = 0.0
+) -> tuple[Array, Array]:
     """The most even weights under which the mean output matches `real`, and how often each style is then used.
 
-    `target` is the genre's class for the critic.
+    `target` is the genre's class for the critic. Styles rated under `least_verdict` get no weight, unless all are.
     """
     texture = torch.tensor([list(profile.texture.values()) for profile in trials.profiles], dtype=torch.float64)
     verdicts, features, products = (
@@ -34,7 +37,10 @@ def weigh(trials: Trials, real: Profile, sources: list[Profile], target: int | N
     distance = _distance_from(real)
     gap = np.mean([distance(*map(torch.tensor, (own.features, own.products))).item() for own in sources]) + 1e-6
 
-    log_weights = torch.zeros(len(harmony), dtype=torch.float64, requires_grad=True)
+    log_weights = torch.zeros(len(harmony), dtype=torch.float64)
+    if target is not None:
+        log_weights[verdicts[:, target] < least_verdict] = BARRED
+    log_weights.requires_grad_()
     optimiser = torch.optim.Adam([log_weights], 0.08)
     for _ in range(ITERATIONS):
         log_choice = (log_weights[:, None] + suitability).log_softmax(dim=0)
