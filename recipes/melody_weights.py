@@ -1,5 +1,7 @@
 """Fits the weights in tuneit.analysis.tune_traits on training songs that say where their tune is, and prints them.
 
+The data's split depends on the tunes found, so a refit draws other songs and gives somewhat different weights.
+
 Usage: python recipes/melody_weights.py DATA
 """
 

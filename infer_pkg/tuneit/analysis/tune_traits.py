@@ -8,7 +8,7 @@ from tuneit.song import CONTROL_CHANGE, VOLUME, Array, Song
 PAN = 10
 MOTIF = 5  # intervals
 
-# A softmax regression over a song's channels, as recipes/melody_weights.py prints it: for bands, and for orchestras.
+# A softmax regression over a song's channels, fitted by recipes/melody_weights.py: for bands, and for orchestras.
 WEIGHTS = {
     "single_line": (4.9, 6.8),
     "on_top": (2.2, 4.8),
