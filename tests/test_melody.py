@@ -39,3 +39,10 @@ def test_the_part_that_has_a_note_for_each_syllable_is_the_tune(model, singer):
     parts = band() | {4: wandering(0, 60, step=2.0)}
     lyrics = [(note[0], meta(0x05, b"la ")) for note in parts[singer]]
     assert melody(model, parts, [*instruments(SAX, GUITAR, ELECTRIC_BASS, 0, SAX), *lyrics]) == parts[singer]
+
+
+@pytest.mark.parametrize("seed", [100, 101, 102])
+def test_on_a_piano_the_top_line_beats_broken_chords_that_repeat(model, seed):
+    parts = band(seed)
+    parts[1] = [(start + n % 3 / 2, start + n % 3 / 2 + 0.5, pitch) for n, (start, _, pitch) in enumerate(parts[1])]
+    assert melody(model, parts, []) == parts[0]

@@ -12,6 +12,7 @@ from tuneit.song import Array, Song
 MELODY_NAME = re.compile(r"melod(?!ic)|vocal", re.IGNORECASE)
 SUPPORT_NAME = re.compile(r"bass|back|harm|counter|\bbg|bk|second|2", re.IGNORECASE)
 NAME_BONUS, LYRICS_BONUS = 6.0, 4.0
+TOP_BONUS = 3.0  # on one instrument, no timbre can bring an inner part forward
 SINGLE_LINE = 0.75  # the share of a part on its own top line above which all of it is the tune
 HANDOVER_REST = 7.0  # in quarter notes
 HANDOVER_MARGIN = 6.0
@@ -33,10 +34,10 @@ def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
         return _line(notes, notes["track"] == track), np.zeros(len(notes), bool)
     is_top = on_top(notes)
     channels = np.unique(notes["channel"]).tolist()
-    scores = _scores(song, channels, is_top)
+    one_instrument = len(np.unique(notes["program"])) == 1
+    scores = _scores(song, channels, is_top, one_instrument)
     first, *others = sorted(channels, key=lambda channel: -scores[channel])
     melody = _line(notes, notes["channel"] == first)
-    one_instrument = len(np.unique(notes["program"])) == 1
     # In a band, a lead part with no left hand is a harmonised tune, and its lower notes belong with it.
     rivals = notes["channel"] == first
     is_band = len(channels) >= SMALLEST_BAND and not one_instrument
@@ -86,14 +87,16 @@ def is_bass_line(part: Array) -> bool:
     return bool(np.median(part["pitch"]) < LOWEST_TUNE)
 
 
-def _scores(song: Song, channels: list[int], is_top: Array) -> dict[int, float]:
+def _scores(song: Song, channels: list[int], is_top: Array, one_instrument: bool) -> dict[int, float]:
     if len(channels) == 1:
         return {channels[0]: 0.0}
     column, lyrics = is_orchestral(song), lyric_times(song)
 
     def score(channel: int) -> float:
         part = song.pitched[song.pitched["channel"] == channel]
-        fit = sum(WEIGHTS[name][column] * value for name, value in channel_traits(song, channel, is_top).items())
+        traits = channel_traits(song, channel, is_top)
+        fit = sum(WEIGHTS[name][column] * value for name, value in traits.items())
+        fit += TOP_BONUS * one_instrument * traits["on_top"]
         told = NAME_BONUS * _is_named(song, channel) + LYRICS_BONUS * share_sung(part, lyrics)
         return fit + told - BASS_LINE_COST * is_bass_line(part)
 
