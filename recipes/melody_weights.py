@@ -35,7 +35,8 @@ def labels(song, parts):
 
     if (sizes := named(names_a_melody)).any():
         return sizes >= 0.6 * sizes.max()
-    sung = np.array([share_sung(part, lyric_times(song)) for part in parts])
+    lyrics = lyric_times(song)
+    sung = np.array([share_sung(part, lyrics) for part in parts])
     if sung.max() > 0.7:
         return sung > sung.max() - 0.02
     leaders = named(LEADER.search) > 0

@@ -81,6 +81,11 @@ def band(seed=0, bars=16, bar=4.0, swing=0.5, unit=0.5):
     return parts
 
 
+def broken_chords(parts):
+    parts[1] = [(start + n % 3 / 2, start + n % 3 / 2 + 0.5, pitch) for n, (start, _, pitch) in enumerate(parts[1])]
+    return parts
+
+
 def band_file(parts, metre=(4, 4), bpm=140, extra=(), division=480):
     signature = meta(0x58, bytes([metre[0], metre[1].bit_length() - 1, 24, 8]))
     tracks = [track(keys(notes, channel), division) for channel, notes in parts.items()]

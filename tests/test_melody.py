@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from making import SCALE, band, band_file, meta, part, rows, transferred
+from making import SCALE, band, band_file, broken_chords, meta, part, rows, transferred
 
 VIOLIN, VIOLA, CELLO, GUITAR, ELECTRIC_BASS, SAX = 40, 41, 42, 27, 33, 65
 
@@ -43,6 +43,5 @@ def test_the_part_that_has_a_note_for_each_syllable_is_the_tune(model, singer):
 
 @pytest.mark.parametrize("seed", [100, 101, 102])
 def test_on_a_piano_the_top_line_beats_broken_chords_that_repeat(model, seed):
-    parts = band(seed)
-    parts[1] = [(start + n % 3 / 2, start + n % 3 / 2 + 0.5, pitch) for n, (start, _, pitch) in enumerate(parts[1])]
+    parts = broken_chords(band(seed))
     assert melody(model, parts, []) == parts[0]

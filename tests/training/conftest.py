@@ -1,14 +1,9 @@
 import numpy as np
 import pytest
 
-from making import band, band_file
+from making import band, band_file, broken_chords
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.prepare import prepare
-
-
-def broken_chords(parts):
-    parts[1] = [(start + n % 3 / 2, start + n % 3 / 2 + 0.5, pitch) for n, (start, _, pitch) in enumerate(parts[1])]
-    return parts
 
 
 @pytest.fixture(scope="session")
