@@ -1,5 +1,6 @@
 """Rewrite a MIDI song in another genre, and score the genre of many files."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from tuneit.page.comparison import compare
     from tuneit.scoring import Score, score, score_many
     from tuneit.transferring import Transfer, transfer, transfer_many
+
+# Unless it finds this as it loads, ONNX Runtime stores a device identifier and reports to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "DeviceError",

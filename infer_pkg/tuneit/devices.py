@@ -18,7 +18,7 @@ FATAL_ONLY = 4
 # The exhaustive search for convolution algorithms takes longer than a song does.
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
 
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # for Windows tracing, and for programs that loaded it before tuneit
 onnxruntime.set_default_logger_severity(FATAL_ONLY)
 
 
