@@ -33,7 +33,7 @@ DRUM_CHANNEL = 9
 DEFAULT_TEMPO = 500_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Song:
     notes: Array
     controls: Array = field(default_factory=lambda: np.zeros(0, CONTROL))

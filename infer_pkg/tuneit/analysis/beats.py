@@ -65,20 +65,22 @@ def _best_path(strength: Array) -> Array:
     weight = np.sqrt(PERIODS / USUAL_PERIOD)
     # leaving[t, p]: the best score of a path with a beat at frame t and its next beat PERIODS[p] later.
     leaving = np.zeros((frames, len(PERIODS)), np.float32)
-    arrived_by = np.zeros(leaving.shape, np.uint8)
-    columns = np.arange(len(PERIODS))
-    for first in range(longest + 1, frames, shortest):
-        now = np.arange(first, min(first + shortest, frames))[:, None]
-        between = np.maximum(strength[now - PERIODS // 2], strength[now - PERIODS // 3])
+    columns, halves, thirds = np.arange(len(PERIODS)), PERIODS // 2, PERIODS // 3
+
+    def arriving(now: Array | int) -> Array:
+        """The score of a beat at this frame, for each period that may have led to it."""
+        between = np.maximum(strength[now - halves], strength[now - thirds])
         gain = weight * (strength[now] + HALF_BEAT * between - prior)
-        options = (leaving[now - PERIODS, columns] + gain).astype(np.float32)[:, None, :] - change_cost
-        best = options.argmax(axis=2)
-        arrived_by[now[:, 0]] = best
-        leaving[now[:, 0]] = np.take_along_axis(options, best[..., None], axis=2)[..., 0]
+        return (leaving[now - PERIODS, columns] + gain).astype(np.float32)
+
+    # numpy takes a maximum over the first axis far faster than it says where that was, so only the way back asks.
+    for first in range(longest + 1, frames, shortest):
+        scores = arriving(np.arange(first, min(first + shortest, frames))[:, None])
+        leaving[first : first + shortest] = (scores.T.copy()[:, :, None] - change_cost[:, None]).max(axis=0)
     frame, period = np.unravel_index(leaving[-longest:].argmax(), (longest, len(PERIODS)))
     path = [frames - longest + int(frame)]
     while path[-1] > longest:
-        period = arrived_by[path[-1], period]
+        period = (arriving(path[-1]) - change_cost[period]).argmax()
         path.append(path[-1] - int(PERIODS[period]))
     return np.array(path[::-1])
 

@@ -1,6 +1,7 @@
 """Beats and bars. Every metre becomes bars of beats, and every beat has four steps."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -82,6 +83,7 @@ def _written_grid(song: Song) -> Grid:
     return Grid(join([*times, [end]]), join(position), join(bar_beats), join(compound))
 
 
+@lru_cache(maxsize=2)  # a song and its arrangement are each analysed and then classified
 def _tracked_grid(song: Song) -> Grid:
     """Bars of three or four tracked beats, placed so that long low notes fall on the downbeats."""
     times, notes = track_beats(song), song.pitched

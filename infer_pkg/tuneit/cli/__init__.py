@@ -1,5 +1,6 @@
 """The tuneit command. Each command parses, calls the Python API and prints; its imports wait until it runs."""
 
+import gc
 import os
 
 from tuneit.cli import bench, compare, info, score, transfer
@@ -21,4 +22,6 @@ for command, example in (
 def main() -> None:
     # Our matrices are too small for BLAS threads, which would only fight the workers for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and mido make many objects and little garbage.
+    gc.set_threshold(50_000)
     run(app, "tuneit")

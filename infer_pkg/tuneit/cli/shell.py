@@ -1,5 +1,7 @@
 """What every command shares: options, messages and exit codes."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -45,6 +47,8 @@ def complain(message: object) -> None:
 def run(app: typer.Typer, name: str) -> None:
     # Being terminated unwinds as Ctrl-C does, which removes any file in the making.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Python's last searches for garbage would take a seventh of a short run, to free memory that is going anyway.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
