@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import tuneit
 from making import GREENSLEEVES, ODE, SAINTS, band, band_file
@@ -92,6 +93,17 @@ def test_the_threads_that_feed_a_gpu_write_what_processes_do(folder, tmp_path, m
     by_processes = written("processes")
     monkeypatch.setattr("tuneit.transferring.parallel_map", lambda *call, **_: parallel_map(*call, in_threads=True))
     assert written("threads") == by_processes
+
+
+def blas_threads(_):
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+
+def test_workers_use_one_blas_thread_and_their_parent_keeps_its_own():
+    with threadpool_limits(2, "blas"):
+        own = blas_threads(None)
+        assert list(parallel_map(blas_threads, range(32), jobs=2)) == [[1] * len(own)] * 32
+        assert blas_threads(None) == own
 
 
 def test_workers_survive_a_session_that_their_parent_has_dropped():

@@ -7,7 +7,7 @@ from tuneit.analysis.voices import SILENT, highest_at
 from tuneit.measures import harmony_kept, notes_kept, top_voice
 from tuneit.roll import STEP_NOTE, phrases, piano_roll, runs_as_notes
 from tuneit_train.evaluation.flaws import flaws
-from tuneit_train.evaluation.statistics import frechet_distance, mean_with_interval
+from tuneit_train.evaluation.statistics import frechet_distances, mean_with_interval
 from tuneit_train.evaluation.tables import texture_table
 from tuneit_train.evaluation.texture import texture
 
@@ -58,7 +58,8 @@ def test_flaws_tell_a_tidy_phrase_from_a_ragged_one():
 
 
 def test_frechet_distance_of_known_gaussians():
-    assert frechet_distance((np.zeros(2), np.eye(2)), (np.array([3.0, 4]), 4 * np.eye(2))) == pytest.approx(25 + 2)
+    goal, wider = (np.zeros(2), np.eye(2)), (np.array([3.0, 4]), 4 * np.eye(2))
+    assert frechet_distances(goal, [wider, goal]) == pytest.approx([25 + 2, 0])
 
 
 def test_intervals_resample_songs_not_phrases():

@@ -22,7 +22,8 @@ def harmony_kept(before: Array, after: Array) -> float:
 def notes_kept(wanted: Array, after: Array) -> float:
     """The share of `wanted` whose onset is in `after` at the same pitch, within one step."""
     ours, theirs = (notes["step"].astype(np.int64) * 128 + notes["pitch"] for notes in (after, wanted))
-    return float(np.isin(theirs, ours[:, None] + np.array([-128, 0, 128])).mean()) if len(wanted) else np.nan
+    near = ours[:, None] + np.array([-128, 0, 128])
+    return float(np.isin(theirs, near, kind="table").mean()) if len(wanted) else np.nan
 
 
 def top_voice(notes: Array) -> Array:

@@ -20,7 +20,7 @@ for command, example in (
 
 
 def main() -> None:
-    # Our matrices are too small for BLAS threads, which would only fight the workers for the cores.
+    # Our matrices are too small to repay starting BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and mido make many objects and little garbage.
     gc.set_threshold(50_000)

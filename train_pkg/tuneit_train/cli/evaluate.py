@@ -32,10 +32,8 @@ def evaluate(
     """Measure transfers in every direction, in percent with 95% intervals, beside real music and ways to cheat."""
     from tuneit_train.data.dataset import Dataset
     from tuneit_train.evaluation import evaluate as evaluating
-    from tuneit_train.evaluation.pictures import before_and_after
     from tuneit_train.evaluation.tables import score_table, texture_table
     from tuneit_train.json_files import write_json
-    from tuneit_train.plots import save_figure
 
     for path in filter(None, (output, picture)):
         check_output(path, [], force)
@@ -46,6 +44,9 @@ def evaluate(
     if output:
         write_json(output, report)
     if picture:
+        from tuneit_train.evaluation.pictures import before_and_after
+        from tuneit_train.plots import save_figure
+
         source, target = next(iter(report["directions"])).split(" to ")
         save_figure(before_and_after({f"as {target}": loaded}, dataset, source, target, split), picture)
     print(score_table(report), texture_table(report), sep="\n\n")

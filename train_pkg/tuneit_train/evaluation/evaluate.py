@@ -13,10 +13,18 @@ from tuneit.song import Array
 from tuneit.workers import parallel_map
 from tuneit_train.data.dataset import SPLITS, Dataset
 from tuneit_train.evaluation.observe import Observed, observe_phrases, observe_transfers
-from tuneit_train.evaluation.statistics import Moments, frechet_distance, mean_with_interval, with_interval
+from tuneit_train.evaluation.statistics import (
+    Gaussian,
+    Moments,
+    frechet_distances,
+    mean_with_interval,
+    resamples,
+    with_interval,
+)
 from tuneit_train.evaluation.systems import SYSTEMS
 
 METRES = ("4/4", "3/4", "6/8")
+REAL = "real music"
 
 
 def evaluate(
@@ -34,7 +42,10 @@ def evaluate(
     systems = list(dict.fromkeys(["copy", *(systems or SYSTEMS)]))
     _check(judges, split, systems)
     genres = data.genres_among(model.manifest.generators)
-    real = {genre: _observe_real(data, genre, split, judges) for genre in genres}
+    real = {genre: _observe_real(data, genre, split, judges, jobs) for genre in genres}
+    # Unseen real songs of the target genre show how much of the gap any sample of their size can close.
+    other_split = "validation" if split == "test" else "test"
+    unseen = {genre: _observe_real(data, genre, other_split, judges, jobs, limit) for genre in genres}
     report: dict[str, Any] = {"split": split, "real": {}, "directions": {}}
     for genre in genres:
         report["real"][genre] = _describe(real[genre], genre) | {"usual_texture": _usual_texture(real[genre])}
@@ -54,14 +65,8 @@ def evaluate(
         )
         for target in targets:
             rows = {system: [song[target, system] for song in songs] for system in systems}
-            # Unseen real songs of the target genre show how much of the gap any sample of this size can close.
-            rows["real music"] = _observe_real(
-                data, target, "validation" if split == "test" else "test", judges, len(songs)
-            )
-            report["directions"][f"{source} to {target}"] = {
-                system: _describe(seen, target) | _against_input(seen, rows["copy"], real[target], source, system)
-                for system, seen in rows.items()
-            }
+            rows[REAL] = unseen[target][: len(songs)]
+            report["directions"][f"{source} to {target}"] = _direction(rows, real[target], source, target, jobs)
     return report
 
 
@@ -74,8 +79,40 @@ def _check(judges: Model, split: str, systems: list[str]) -> None:
         raise UsageError(f"{judges.folder}: has no CNN to judge with; export one with it, or give --judges")
 
 
-def _observe_real(data: Dataset, genre: str, split: str, judges: Model, limit: int | None = None) -> list[Observed]:
-    return [observe_phrases(data.phrases(entry), judges) for entry in data.entries(genre, split, limit)]
+def _observe_real(
+    data: Dataset, genre: str, split: str, judges: Model, jobs: int | None, limit: int | None = None
+) -> list[Observed]:
+    rolls = map(data.phrases, data.entries(genre, split, limit))
+    return list(parallel_map(partial(observe_phrases, judges=judges), rolls, jobs, chunk=4 if data.has_songs else 64))
+
+
+def _direction(
+    rows: dict[str, list[Observed]], real: list[Observed], source: str, target: str, jobs: int | None
+) -> dict[str, Any]:
+    goal = Moments([song.features for song in real]).gaussian()
+    features = ([song.features for song in songs] for songs in rows.values())
+    gaps = dict(zip(rows, parallel_map(partial(_gaps, goal), features, jobs, chunk=1), strict=True))
+    described = {}
+    for system, songs in rows.items():
+        # A transfer is resampled together with its inputs, and real music on its own.
+        before = gaps["copy"][0] if system == REAL else gaps["copy"]
+        row = _describe(songs, target) | {"gap_closed": with_interval(1 - gaps[system] / np.maximum(before, 1e-9))}
+        if system != REAL and "mlp" in songs[0].verdicts:
+            row["transfer_strength"] = _transfer_strength(rows["copy"], songs, source)
+        described[system] = row
+    return described
+
+
+def _gaps(goal: Gaussian, features: list[Array]) -> Array:
+    return frechet_distances(goal, map(Moments(features).gaussian, resamples(len(features))))
+
+
+def _transfer_strength(inputs: list[Observed], outputs: list[Observed], source: str) -> list[float] | None:
+    """Brunner's: how many fewer phrases the classifier gives to the source genre after the transfer."""
+    pairs = zip(inputs, outputs, strict=True)
+    return mean_with_interval(
+        [(old.verdicts["mlp"] == source) * 1.0 - (new.verdicts["mlp"] == source) for old, new in pairs]
+    )
 
 
 def _describe(songs: list[Observed], genre: str) -> dict[str, Any]:
@@ -104,24 +141,3 @@ def _usual_texture(songs: list[Observed]) -> dict[str, list[float]]:
         name: np.percentile([song.per_phrase[name].mean() for song in songs], [10, 90]).round(4).tolist()
         for name in songs[0].per_phrase
     }
-
-
-def _against_input(
-    songs: list[Observed], inputs: list[Observed], real: list[Observed], source: str, system: str
-) -> dict[str, Any]:
-    outputs, originals, aim = (Moments([song.features for song in group]) for group in (songs, inputs, real))
-    goal, paired = aim.gaussian(), system != "real music"
-
-    def gap_closed(weights: Array) -> float:
-        before = frechet_distance(goal, originals.gaussian(weights if paired else None))
-        return 1 - frechet_distance(goal, outputs.gaussian(weights)) / max(before, 1e-9)
-
-    row = {"gap_closed": with_interval(gap_closed, len(songs))}
-    if paired and "mlp" in songs[0].verdicts:
-        # Brunner's strength: how many fewer phrases the classifier gives to the source genre after the transfer.
-        lost = [
-            (old.verdicts["mlp"] == source) * 1.0 - (new.verdicts["mlp"] == source)
-            for old, new in zip(inputs, songs, strict=True)
-        ]
-        row["transfer_strength"] = mean_with_interval(lost) or []
-    return row

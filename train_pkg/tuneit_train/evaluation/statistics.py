@@ -1,12 +1,14 @@
 """Distances between sets of phrases, and intervals that respect their grouping into songs."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import numpy as np
 
 from tuneit.song import Array
 
 RESAMPLES = 200
+
+Gaussian = tuple[Array, Array]  # mean and covariance
 
 
 class Moments:
@@ -17,26 +19,33 @@ class Moments:
         self.sums = np.array([features.sum(axis=0, dtype=float) for features in songs])
         self.products = np.array([(features.T.astype(float) @ features).ravel() for features in songs])
 
-    def gaussian(self, weights: Array | None = None) -> tuple[Array, Array]:
+    def gaussian(self, weights: Array | None = None) -> Gaussian:
         weights = np.ones(len(self.counts)) if weights is None else weights
         count = max(weights @ self.counts, 1)
         mean = weights @ self.sums / count
         return mean, (weights @ self.products).reshape(len(mean), -1) / count - np.outer(mean, mean)
 
 
-def frechet_distance(first: tuple[Array, Array], second: tuple[Array, Array]) -> float:
-    (mean_a, covariance_a), (mean_b, covariance_b) = first, second
-    values, vectors = np.linalg.eigh(covariance_a)
+def frechet_distances(goal: Gaussian, others: Iterable[Gaussian]) -> Array:
+    values, vectors = np.linalg.eigh(goal[1])
     root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
-    shared = np.sqrt(np.maximum(np.linalg.eigvalsh(root @ covariance_b @ root), 0)).sum()
-    return float(np.square(mean_a - mean_b).sum() + np.trace(covariance_a + covariance_b) - 2 * shared)
+
+    def distance(mean: Array, covariance: Array) -> float:
+        shared = np.sqrt(np.maximum(np.linalg.eigvalsh(root @ covariance @ root), 0)).sum()
+        return float(np.square(goal[0] - mean).sum() + np.trace(goal[1] + covariance) - 2 * shared)
+
+    return np.array([distance(*other) for other in others])
 
 
-def with_interval(statistic: Callable[[Array], float], songs: int) -> list[float]:
-    """[value, low, high]: a 95% bootstrap interval. `statistic` takes how many times each song counts."""
+def resamples(songs: int) -> Array:
+    """How many times each song counts: once in the first row, and as in a bootstrap draw in each of the others."""
     draws = np.random.default_rng(0).multinomial(songs, np.full(songs, 1 / songs), RESAMPLES)
-    low, high = np.percentile([statistic(weights) for weights in draws], [2.5, 97.5])
-    return [round(float(value), 4) for value in (statistic(np.ones(songs)), low, high)]
+    return np.vstack([np.ones(songs), draws])
+
+
+def with_interval(statistic: Array) -> list[float]:
+    """[value, low, high]: a 95% interval, from a statistic's value for each of the resamples."""
+    return [round(float(value), 4) for value in (statistic[0], *np.percentile(statistic[1:], [2.5, 97.5]))]
 
 
 def mean_with_interval(values: list[Array]) -> list[float] | None:
@@ -44,4 +53,5 @@ def mean_with_interval(values: list[Array]) -> list[float] | None:
     sums, counts = np.array([(np.nansum(own), np.isfinite(own).sum()) for own in values]).T
     if not counts.any():
         return None
-    return with_interval(lambda weights: weights @ sums / max(weights @ counts, 1), len(values))
+    weights = resamples(len(values))
+    return with_interval(weights @ sums / np.maximum(weights @ counts, 1))
