@@ -22,7 +22,7 @@ def transfer(process, benchmark, way, paths, folder, rounds=1):
 
 @pytest.mark.parametrize("way", ["paper", "tuneit"])
 def test_transfer_one_song(process, benchmark, three_minute_song, tmp_path, way):
-    transfer(process, benchmark, way, [three_minute_song], tmp_path, rounds=3)
+    transfer(process, benchmark, way, [three_minute_song], tmp_path, rounds=7)
 
 
 @pytest.mark.parametrize("way", ["paper", "tuneit"])
