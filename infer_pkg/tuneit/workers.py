@@ -74,15 +74,19 @@ def _apply(function: Callable[[Item], Result], batch: list[Item]) -> list[Result
 
 
 def _start_worker() -> None:
-    import numpy  # noqa: F401  # a spawned worker has yet to load BLAS
-    from threadpoolctl import threadpool_limits
-
-    # Every core has a worker, so BLAS threads would only fight them for it.
-    threadpool_limits(1, "blas")
     # Ctrl-C reaches every process in the terminal, and the parent alone answers it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _use_one_blas_thread()
+
+
+def _use_one_blas_thread() -> None:
+    """Every core has a worker, so more threads would only fight them for it."""
+    import numpy  # noqa: F401  # a spawned worker has yet to load BLAS
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1, "blas")
 
 
 def _exit_with_parent() -> None:

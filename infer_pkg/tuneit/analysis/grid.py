@@ -83,7 +83,7 @@ def _written_grid(song: Song) -> Grid:
     return Grid(join([*times, [end]]), join(position), join(bar_beats), join(compound))
 
 
-@lru_cache(maxsize=2)  # a song and its arrangement are each analysed and then classified
+@lru_cache(maxsize=2)  # the analysis and the classifier both ask; a comparison has two songs
 def _tracked_grid(song: Song) -> Grid:
     """Bars of three or four tracked beats, placed so that long low notes fall on the downbeats."""
     times, notes = track_beats(song), song.pitched
