@@ -26,17 +26,17 @@ MOST_SONGS = {"classic": 1200}
 CHANNELS, SHRINKAGE = 16, 0.15
 
 
-def labels(song, parts):
-    """Which parts have the tune, by a melody track's name, the lyrics or an orchestral leader's name."""
+def labels(song, lines):
+    """Which top lines are the tune, by a melody track's name, the lyrics or an orchestral leader's name."""
 
     def named(test):
         tracks = [track for track in song.track_names if test(song.track_name(track))]
-        return np.array([np.isin(part["track"][on_top(part)], tracks).sum() for part in parts])
+        return np.array([np.isin(line["track"], tracks).sum() for line in lines])
 
     if (sizes := named(names_a_melody)).any():
         return sizes >= 0.6 * sizes.max()
     lyrics = lyric_times(song)
-    sung = np.array([share_sung(part, lyrics) for part in parts])
+    sung = np.array([share_sung(line, lyrics) for line in lines])
     if sung.max() > 0.7:
         return sung > sung.max() - 0.02
     leaders = named(LEADER.search) > 0
@@ -50,10 +50,11 @@ def examples(data, split):
         for song in data.songs(genre, split, MOST_SONGS.get(genre)):
             notes, channels = song.pitched, np.unique(song.pitched["channel"]).tolist()
             parts = [notes[notes["channel"] == channel] for channel in channels]
-            has_tune, column = labels(song, parts), is_orchestral(song)
+            lines = [part[on_top(part)] for part in parts]
+            has_tune, column = labels(song, lines), is_orchestral(song)
             if has_tune.any() and not has_tune.all():
                 hidden, is_top = dict.fromkeys(GIVEAWAYS if column else (), 0.0), on_top(notes)
-                traits = [channel_traits(song, channel, is_top) | hidden for channel in channels]
+                traits = [channel_traits(song, line, is_top) | hidden for line in lines]
                 values, absent = [list(row.values()) for row in traits], (0, CHANNELS - len(parts))
                 fixed = np.pad([-BASS_LINE_COST * is_bass_line(part) for part in parts], absent, constant_values=-1e3)
                 rows[column].append((np.pad(values, (absent, (0, 0))), fixed, np.pad(has_tune, absent)))

@@ -94,10 +94,11 @@ def _scores(song: Song, channels: list[int], is_top: Array, one_instrument: bool
 
     def score(channel: int) -> float:
         part = song.pitched[song.pitched["channel"] == channel]
-        traits = channel_traits(song, channel, is_top)
+        line = part[on_top(part)]
+        traits = channel_traits(song, line, is_top)
         fit = sum(WEIGHTS[name][column] * value for name, value in traits.items())
         fit += TOP_BONUS * one_instrument * traits["on_top"]
-        told = NAME_BONUS * _is_named(song, channel) + LYRICS_BONUS * share_sung(part, lyrics)
+        told = NAME_BONUS * _is_named(song, channel) + LYRICS_BONUS * share_sung(line, lyrics)
         return fit + told - BASS_LINE_COST * is_bass_line(part)
 
     return {channel: score(channel) for channel in channels}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuneit.analysis.voices import TOGETHER, on_top
+from tuneit.analysis.voices import TOGETHER
 from tuneit.song import CONTROL_CHANGE, VOLUME, Array, Song
 
 PAN = 10
@@ -38,10 +38,11 @@ def is_orchestral(song: Song) -> bool:
     return bool(np.mean((family >= 5) & (family < 10)) > 0.6 and np.mean((family == 3) | (family == 4)) < 0.03)
 
 
-def channel_traits(song: Song, channel: int, is_top: Array) -> dict[str, float]:
+def channel_traits(song: Song, line: Array, is_top: Array) -> dict[str, float]:
+    """`line` is the top line of one channel, and `is_top` marks the top of the whole song."""
+    channel = line["channel"][0]
     notes, own = song.pitched, song.pitched["channel"] == channel
     part = notes[own]
-    line = part[on_top(part)]
     controls = song.controls[(song.controls["channel"] == channel) & (song.controls["kind"] == CONTROL_CHANGE)]
     volumes, pans = (controls["data2"][controls["data1"] == number] for number in (VOLUME, PAN))
     intervals = np.diff(line["pitch"], prepend=0).astype(np.int64)
@@ -78,8 +79,8 @@ def lyric_times(song: Song) -> Array:
     return np.array([time for time, _ in song.events_of("lyrics", "text") if time > 0])
 
 
-def share_sung(part: Array, lyrics: Array) -> float:
-    """Near 1 if the part has one note for each syllable."""
-    starts = part["start"][on_top(part)] if len(lyrics) else part["start"]
+def share_sung(line: Array, lyrics: Array) -> float:
+    """Near 1 if the line has one note for each syllable."""
+    starts = line["start"]
     sung = np.searchsorted(starts, lyrics + 2 * TOGETHER) > np.searchsorted(starts, lyrics - 2 * TOGETHER)
     return float(sung.sum() / max(len(lyrics), len(starts), 30))
