@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tuneit.analysis.bars import find_grid
 from tuneit.analysis.beats import is_free_time
-from tuneit.analysis.grid import find_grid
 from tuneit_train.data.dataset import Dataset
 
 SONGS_A_GENRE = 30

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tuneit.files import midi_files
+from tuneit.batch.files import midi_files
 
 LARGEST_FOLDER = 1000
 # Run by a small process of its own, because a child's peak memory starts from its parent's.

@@ -7,7 +7,7 @@ import json
 import re
 from pathlib import Path
 
-from tuneit.tables import markdown_table
+from tuneit.cli.tables import markdown_table
 from tuneit_train.evaluation.tables import SCORES, percent, score_table, texture_table
 
 RESULTS = Path(__file__).with_name("results")

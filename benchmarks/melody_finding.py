@@ -14,9 +14,9 @@ import tuneit
 from tuneit.analysis.chart import analyse
 from tuneit.analysis.melody import names_a_melody
 from tuneit.analysis.roles import MELODY
-from tuneit.arrange.arranger import arrange
-from tuneit.measures import notes_kept
-from tuneit.roll import sixteenths
+from tuneit.arranger.arranger import arrange
+from tuneit.music.measures import notes_kept
+from tuneit.music.piano_roll import sixteenths
 from tuneit_train.data.dataset import Dataset
 
 

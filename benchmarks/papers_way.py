@@ -40,7 +40,7 @@ def write(roll, path):
 def transfer(folder, *paths):
     import torch
 
-    from tuneit_train.gan.paper_networks import ResNet
+    from tuneit_train.networks.paper import ResNet
 
     network = ResNet(9, 64).eval()
     for number, path in enumerate(paths):

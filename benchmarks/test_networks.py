@@ -7,18 +7,18 @@ import torch
 
 import tuneit
 from tuneit.analysis.chart import analyse
-from tuneit.bench import SONG, sheet_phrases
-from tuneit.classifier import played_phrases
 from tuneit.midi.read import read_midi
+from tuneit.runtime.bench import SONG, sheet_phrases
+from tuneit.runtime.classifier import played_phrases
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.prepare import prepare
 from tuneit_train.gan.batches import load_genre
-from tuneit_train.gan.compact import CompactNetwork
-from tuneit_train.gan.paper_networks import ResNet
 from tuneit_train.gan.recipe import Recipe, make_recipe
 from tuneit_train.gan.train import find_books
 from tuneit_train.gan.trainer import Trainer
 from tuneit_train.hardware import find_hardware
+from tuneit_train.networks.compact import CompactNetwork
+from tuneit_train.networks.paper import ResNet
 
 BATCH = 16
 TRAINING_BATCH = 4

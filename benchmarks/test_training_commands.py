@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tuneit.models import SHIPPED
+from tuneit.runtime.model import SHIPPED
 from tuneit_train.data.prepare import prepare
 
 GENRES = ("classic", "jazz")

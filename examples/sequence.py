@@ -9,7 +9,8 @@ import mido
 import numpy as np
 
 from tuneit.midi.write import midi_bytes
-from tuneit.song import PROGRAM_CHANGE, Song, in_order, make_controls, make_notes
+from tuneit.music.general_midi import PROGRAM_CHANGE
+from tuneit.music.song import Song, in_order, make_controls, make_notes
 
 HERE = Path(__file__).parent
 LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}

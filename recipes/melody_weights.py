@@ -15,7 +15,7 @@ from scipy.special import softmax
 
 from tuneit.analysis.melody import BASS_LINE_COST, is_bass_line, names_a_melody
 from tuneit.analysis.tune_traits import channel_traits, is_orchestral, lyric_times, share_sung
-from tuneit.analysis.voices import on_top
+from tuneit.music.skyline import on_top
 from tuneit_train.data.dataset import Dataset
 
 LEADER = re.compile(r"sopran|(violin[oie]?s?|vln?\.?)\W*(1|i)\b|(1st|first)\W*(violin|vln)", re.I)

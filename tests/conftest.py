@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, settings
 
 import tuneit
 from tuneit.cli import main as tuneit_main
-from tuneit_train.cli import main as train_main
 
 settings.register_profile(
     "quick", max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -52,7 +51,9 @@ def cli(capfd, monkeypatch):
 
 @pytest.fixture
 def train_cli(capfd, monkeypatch):
-    return command(train_main, capfd, monkeypatch)
+    from tuneit_train.cli import main
+
+    return command(main, capfd, monkeypatch)
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tuneit.analysis.chart import analyse
-from tuneit.arrange.arranger import Settings, arrange
+from tuneit.arranger.arranger import Settings, arrange
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
 
@@ -109,3 +109,11 @@ def part(song, name):
 
 def rows(notes, *fields):
     return sorted(notes[list(fields or ("start", "end", "pitch"))].tolist())
+
+
+def listing(root):
+    return sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
+
+
+def backing(song):
+    return np.concatenate([part(song, "Accompaniment"), part(song, "Bass")])

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from tuneit.errors import DeviceError, MidiError, ModelError, TuneitError, UsageError
 
 if TYPE_CHECKING:
-    from tuneit.arrange.arranger import Settings
-    from tuneit.audio import render_audio
-    from tuneit.models import Model, load_model
-    from tuneit.page.comparison import compare
-    from tuneit.scoring import Score, score, score_many
-    from tuneit.transferring import Transfer, transfer, transfer_many
+    from tuneit.arranger.arranger import Settings
+    from tuneit.batch.scoring import Score, score, score_many
+    from tuneit.batch.transferring import Transfer, transfer, transfer_many
+    from tuneit.report.audio import render_audio
+    from tuneit.report.comparison import compare
+    from tuneit.runtime.model import Model, load_model
 
 # Unless it finds this as it loads, ONNX Runtime stores a device identifier and reports to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -36,12 +36,12 @@ __all__ = [
     "transfer_many",
 ]
 _MODULES = {
-    "arrange.arranger": ("Settings",),
-    "audio": ("render_audio",),
-    "models": ("Model", "load_model"),
-    "page.comparison": ("compare",),
-    "scoring": ("Score", "score", "score_many"),
-    "transferring": ("Transfer", "transfer", "transfer_many"),
+    "arranger.arranger": ("Settings",),
+    "report.audio": ("render_audio",),
+    "runtime.model": ("Model", "load_model"),
+    "report.comparison": ("compare",),
+    "batch.scoring": ("Score", "score", "score_many"),
+    "batch.transferring": ("Transfer", "transfer", "transfer_many"),
 }
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 import torch.distributed as distributed
 
-from tuneit.devices import DEVICES
 from tuneit.errors import DeviceError, UsageError
+from tuneit.runtime.devices import DEVICES
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from tuneit.files import write_atomically
+from tuneit.batch.files import write_atomically
 
 NUMBER_LIST = re.compile(r"\[\n[-\d.e,\s]+\]")
 

@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from tuneit.files import atomic_path
-from tuneit.song import Array
+from tuneit.batch.files import atomic_path
+from tuneit.music.arrays import (
+    OnnxValue,
+)
 
 
-def roll_grid(columns: dict[str, Array]) -> Figure:
+def roll_grid(columns: dict[str, OnnxValue]) -> Figure:
     """A titled column for each stack of (phrases, steps, pitches) rolls."""
     rows = len(next(iter(columns.values())))
     figure = Figure((2.2 * len(columns), 2 * rows), layout="constrained")

@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
+from tuneit.batch.files import atomic_path
 from tuneit.errors import TuneitError
-from tuneit.files import atomic_path
 from tuneit_train.json_files import write_json
 
 FORMAT_VERSION = 1

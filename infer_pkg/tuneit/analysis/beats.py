@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from tuneit.song import Array, Song
+from tuneit.music.arrays import (
+    Floats,
+    Indices,
+    Notes,
+    Scores,
+    Times,
+)
+from tuneit.music.song import Song
 
 SUBDIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12])
 ON_GRID = 0.17
@@ -27,7 +34,7 @@ def is_free_time(song: Song) -> bool:
     return bool(agreement.max() < ON_GRID + 1 / np.sqrt(len(onsets)))
 
 
-def track_beats(song: Song) -> Array:
+def track_beats(song: Song) -> Times:
     """Beat times in quarter notes, from at or before the first note to after the last.
 
     Dynamic programming over (beat time, beat period) finds the path that lands on strong onsets with the least change
@@ -46,7 +53,7 @@ def track_beats(song: Song) -> Array:
     return song.quarters(beats)
 
 
-def _onset_strength(notes: Array, start: Array, duration: Array) -> Array:
+def _onset_strength(notes: Notes, start: Times, duration: Times) -> Floats:
     # Long, loud and low notes tend to fall on the beat.
     weight = np.sqrt(np.minimum(duration, 1.0)) * (notes["velocity"] + 30) * np.where(notes["pitch"] < 52, 1.7, 1.0)
     frames = np.rint(start / FRAME).astype(int)
@@ -57,7 +64,7 @@ def _onset_strength(notes: Array, start: Array, duration: Array) -> Array:
     return strength / (level + 0.1 * level.mean())
 
 
-def _best_path(strength: Array) -> Array:
+def _best_path(strength: Floats) -> Indices:
     frames, shortest, longest = len(strength), int(PERIODS[0]), int(PERIODS[-1])
     log_period = np.log(PERIODS)
     change_cost = (TEMPO_INERTIA * np.abs(log_period[:, None] - log_period) ** 1.5).astype(np.float32)
@@ -67,7 +74,7 @@ def _best_path(strength: Array) -> Array:
     leaving = np.zeros((frames, len(PERIODS)), np.float32)
     columns, halves, thirds = np.arange(len(PERIODS)), PERIODS // 2, PERIODS // 3
 
-    def arriving(now: Array | int) -> Array:
+    def arriving(now: Indices | int) -> Scores:
         """The score of a beat at this frame, for each period that may have led to it."""
         between = np.maximum(strength[now - halves], strength[now - thirds])
         gain = weight * (strength[now] + HALF_BEAT * between - prior)
@@ -85,7 +92,7 @@ def _best_path(strength: Array) -> Array:
     return np.array(path[::-1])
 
 
-def _snap(beats: Array, onsets: Array) -> Array:
+def _snap(beats: Times, onsets: Times) -> Times:
     """Move each beat to the middle of the onsets that it nearly hits."""
     first, last = np.searchsorted(onsets, beats - 2 * FRAME), np.searchsorted(onsets, beats + 2 * FRAME)
     return np.where(last > first, onsets[np.minimum((first + last) // 2, len(onsets) - 1)], beats)

@@ -4,13 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuneit.analysis.grid import Grid, find_grid
+from tuneit.analysis.bars import find_grid
 from tuneit.analysis.harmony import find_harmony
 from tuneit.analysis.roles import FILL, find_roles
 from tuneit.analysis.swing import Subdivision, find_subdivision
 from tuneit.errors import MidiError
-from tuneit.roll import STEP_NOTE, STEPS_PER_BEAT
-from tuneit.song import Array, Song
+from tuneit.music.arrays import (
+    Beats,
+    Harmony,
+    Indices,
+    StepNotes,
+)
+from tuneit.music.grid import Grid
+from tuneit.music.piano_roll import STEP_NOTE, STEPS_PER_BEAT
+from tuneit.music.song import Song
 
 CHART_NOTE = np.dtype(
     [
@@ -31,20 +38,20 @@ BEAT = np.dtype(
 class Chart:
     """Notes on the steps of their beats, with any swing taken out, and one row a beat of metre and harmony."""
 
-    notes: Array
-    beats: Array
-    harmony: Array
+    notes: StepNotes
+    beats: Beats
+    harmony: Harmony
 
     @property
     def steps(self) -> int:
         return len(self.beats) * STEPS_PER_BEAT
 
     @property
-    def lead(self) -> Array:
+    def lead(self) -> StepNotes:
         return self.notes[self.notes["role"] <= FILL]
 
     @property
-    def bar(self) -> Array:
+    def bar(self) -> Indices:
         """The bar of each beat, from 0."""
         starts = self.beats["position"] == 0
         return np.cumsum(starts) - starts[0]

@@ -2,35 +2,21 @@
 
 import numpy as np
 
-from tuneit.analysis.grid import Grid
 from tuneit.analysis.roles import BASS, FILL
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Chroma,
+    Harmony,
+    Indices,
+    Ints,
+    Mask,
+    Notes,
+    Scores,
+    Times,
+)
+from tuneit.music.chords import CHORD_ROOT, CHORD_TONES, RARITY, SCALES
+from tuneit.music.grid import Grid
+from tuneit.music.viterbi import viterbi
 
-# Intervals above the root, and how much worse than a plain triad each shape may fit and still be preferred.
-SHAPES = {
-    "major": ((0, 4, 7), 0.0),
-    "minor": ((0, 3, 7), 0.0),
-    "dominant 7": ((0, 4, 7, 10), 0.02),
-    "major 7": ((0, 4, 7, 11), 0.05),
-    "minor 7": ((0, 3, 7, 10), 0.03),
-    "half diminished": ((0, 3, 6, 10), 0.05),
-    "diminished": ((0, 3, 6), 0.05),
-    "diminished 7": ((0, 3, 6, 9), 0.05),
-    "suspended": ((0, 5, 7), 0.08),
-    "augmented": ((0, 4, 8), 0.1),
-}
-MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
-
-
-def _transpositions(intervals: tuple[int, ...]) -> Array:
-    return np.isin((np.arange(12) - np.arange(12)[:, None]) % 12, intervals)
-
-
-# A chord is a row of these tables: 12 * shape + root.
-CHORD_TONES = np.concatenate([_transpositions(intervals) for intervals, _ in SHAPES.values()])
-CHORD_ROOT = np.arange(len(CHORD_TONES)) % 12
-_RARITY = np.repeat([cost for _, cost in SHAPES.values()], 12)
-SCALES = _transpositions(MAJOR_SCALE)
 KEY_BEATS = 33
 
 HARMONY = np.dtype(
@@ -44,7 +30,7 @@ HARMONY = np.dtype(
 )
 
 
-def find_harmony(grid: Grid, notes: Array, roles: Array) -> Array:
+def find_harmony(grid: Grid, notes: Notes, roles: Indices) -> Harmony:
     start, end, held = (grid.in_beats(notes[edge]) for edge in ("start", "end", "held"))
     classes, beats, is_bass, is_lead = notes["pitch"] % 12, len(grid), roles == BASS, roles <= FILL
     # A short note names its chord as clearly as a longer one, and the pedal prolongs it.
@@ -66,7 +52,7 @@ def find_harmony(grid: Grid, notes: Array, roles: Array) -> Array:
     return harmony
 
 
-def _time_per_beat(start: Array, end: Array, classes: Array, beats: int) -> Array:
+def _time_per_beat(start: Times, end: Times, classes: Indices, beats: int) -> Chroma:
     """(beats, 12): for how many beats each pitch class sounds in each beat."""
     changes = np.zeros((beats + 2) * 12)
     for time, sign in ((start, 1), (np.minimum(end, beats), -1)):
@@ -75,13 +61,13 @@ def _time_per_beat(start: Array, end: Array, classes: Array, beats: int) -> Arra
     return np.maximum(np.cumsum(changes.reshape(-1, 12), axis=0)[:beats].round(6), 0)
 
 
-def _scales(evidence: Array) -> Array:
+def _scales(evidence: Chroma) -> Indices:
     fit = np.sqrt(evidence) @ SCALES.T
     total = np.cumsum(np.pad(fit, ((KEY_BEATS // 2 + 1, KEY_BEATS // 2), (0, 0))), axis=0)
     return (total[KEY_BEATS:] - total[:-KEY_BEATS] + 4 * fit.mean(axis=0)).argmax(axis=1)
 
 
-def _best_chords(evidence: Array, low: Array, scale: Array, bare: Array, grid: Grid) -> Array:
+def _best_chords(evidence: Chroma, low: Chroma, scale: Indices, bare: Mask, grid: Grid) -> Indices:
     """The sequence that fits best, where a change costs least on a strong beat."""
     level = evidence**0.7
     level /= np.linalg.norm(level, axis=1, keepdims=True) + 0.05
@@ -90,41 +76,28 @@ def _best_chords(evidence: Array, low: Array, scale: Array, bare: Array, grid: G
     bass_weight = np.where((grid.position == 0) | half_bar, 0.2, 0.08)[:, None]
     fit += (bass_weight * low / (low.sum(axis=1, keepdims=True) + 0.1))[:, CHORD_ROOT]
     foreign = ((~SCALES).astype(int) @ CHORD_TONES.T)[scale]
-    fit -= 0.03 * foreign + _RARITY
+    fit -= 0.03 * foreign + RARITY
     if bare.any():
         fit[bare] += _likely_under_bare_tune(evidence, foreign)[bare]
     fit[evidence.sum(axis=1) == 0] = 0
     cost = np.select([grid.position == 0, half_bar], [0.04, 0.12], 0.2) * np.where(bare, 2.5, 1)
-
-    stayed, leader = np.zeros(fit.shape, bool), np.zeros(len(fit), int)
-    score = np.zeros(fit.shape[1])
-    for beat, price in enumerate(cost.tolist()):
-        leader[beat] = best = score.argmax()
-        floor = score[best] - price
-        stayed[beat] = score >= floor
-        score = np.maximum(score, floor) + fit[beat]
-    chords, chord = np.zeros(len(fit), int), int(score.argmax())
-    for beat in range(len(fit) - 1, -1, -1):
-        chords[beat] = chord
-        if not stayed[beat, chord]:
-            chord = leader[beat]
-    return chords
+    return viterbi(fit, cost[1:].tolist())
 
 
-def _likely_under_bare_tune(evidence: Array, foreign: Array) -> Array:
+def _likely_under_bare_tune(evidence: Chroma, foreign: Ints) -> Scores:
     """A tune alone says little, so its key decides: the tonic, on which it ends, then dominant and subdominant."""
     last = np.flatnonzero(evidence.any(axis=1))[-1]
     tonic, total = evidence[last].argmax(), evidence.sum(axis=0)
     shape = 12 * int(total[(tonic + 3) % 12] > total[(tonic + 4) % 12])
     dominant = (tonic + 7) % 12
-    bonus = -0.12 * foreign - _RARITY
+    bonus = -0.12 * foreign - RARITY
     bonus[:, dominant] = np.maximum(bonus[:, dominant], 0)  # major even in a minor key
     bonus[:, [shape + tonic, dominant, shape + (tonic + 5) % 12]] += 0.07, 0.04, 0.02
     bonus[last, shape + tonic] += 0.3
     return bonus
 
 
-def _bass_notes(low: Array, chords: Array, starts: Array) -> Array:
+def _bass_notes(low: Chroma, chords: Indices, starts: Mask) -> Indices:
     """The chord tone that the input's bass starts each stretch with, or else the root."""
     first = np.flatnonzero(starts)
     weight = (low[first] + 0.3 * np.add.reduceat(low, first)) * CHORD_TONES[chords[first]]

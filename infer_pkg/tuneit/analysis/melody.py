@@ -5,9 +5,14 @@ import re
 import numpy as np
 
 from tuneit.analysis.tune_traits import WEIGHTS, channel_traits, is_orchestral, lyric_times, share_sung
-from tuneit.analysis.voices import LEGATO, TOGETHER, depth_in_surroundings, on_top
 from tuneit.errors import MidiError
-from tuneit.song import Array, Song
+from tuneit.music.arrays import (
+    Mask,
+    Notes,
+    Times,
+)
+from tuneit.music.skyline import CHORD_SPREAD, LEGATO, depth_in_surroundings, on_top
+from tuneit.music.song import Song
 
 MELODY_NAME = re.compile(r"melod(?!ic)|vocal", re.IGNORECASE)
 SUPPORT_NAME = re.compile(r"bass|back|harm|counter|\bbg|bk|second|2", re.IGNORECASE)
@@ -22,7 +27,7 @@ SMALLEST_BAND = 5  # in a quartet or a chorale every voice looks like a tune
 INNER_DEPTH = 9  # a note this many semitones under its neighbours on both sides is accompaniment showing through
 
 
-def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
+def find_melody(song: Song, track: int | None = None) -> tuple[Mask, Mask]:
     """Which of `song.pitched` are the melody, and which harmonise it or nearly passed for it.
 
     The melody passes to another channel where the best one rests.
@@ -56,13 +61,13 @@ def find_melody(song: Song, track: int | None = None) -> tuple[Array, Array]:
     return melody, rivals
 
 
-def _in_long_rest(times: Array, tune: Array) -> Array:
-    following = np.searchsorted(tune["start"], times + TOGETHER)
+def _in_long_rest(times: Times, tune: Notes) -> Mask:
+    following = np.searchsorted(tune["start"], times + CHORD_SPREAD)
     since = np.append(-np.inf, np.maximum.accumulate(tune["end"]))[following]
     return (times >= since - LEGATO) & (np.append(tune["start"], np.inf)[following] - since >= HANDOVER_REST)
 
 
-def _line(notes: Array, chosen: Array) -> Array:
+def _line(notes: Notes, chosen: Mask) -> Mask:
     """The tune in one part: all of a single line, or the top of a part that also accompanies."""
     part = notes[chosen]
     is_top = on_top(part)
@@ -82,12 +87,12 @@ def _is_named(song: Song, channel: int) -> bool:
     return any(map(names_a_melody, names))
 
 
-def is_bass_line(part: Array) -> bool:
+def is_bass_line(part: Notes) -> bool:
     """In a piano trio only the bass is a single line, which would otherwise make it the tune."""
     return bool(np.median(part["pitch"]) < LOWEST_TUNE)
 
 
-def _scores(song: Song, channels: list[int], is_top: Array, one_instrument: bool) -> dict[int, float]:
+def _scores(song: Song, channels: list[int], is_top: Mask, one_instrument: bool) -> dict[int, float]:
     if len(channels) == 1:
         return {channels[0]: 0.0}
     column, lyrics = is_orchestral(song), lyric_times(song)

@@ -3,16 +3,20 @@
 import numpy as np
 
 from tuneit.analysis.melody import find_melody
-from tuneit.analysis.voices import at_bottom, highest_at, on_top
-from tuneit.song import Array, Song
+from tuneit.music.arrays import (
+    Indices,
+    Mask,
+    Notes,
+)
+from tuneit.music.skyline import TOP_VOICE_FLOOR, at_bottom, highest_at, on_top
+from tuneit.music.song import Song
 
 # The first two are the lead, which a transfer keeps. It rewrites the other two.
 MELODY, FILL, CHORDS, BASS = range(4)
-TOP_VOICE_FLOOR = 57
 ALWAYS_BASS, NEVER_BASS = 48, 62
 
 
-def find_roles(song: Song, melody_track: int | None = None) -> Array:
+def find_roles(song: Song, melody_track: int | None = None) -> Indices:
     notes = song.pitched
     roles = np.full(len(notes), CHORDS, np.int8)
     melody, rivals = find_melody(song, melody_track)
@@ -24,7 +28,7 @@ def find_roles(song: Song, melody_track: int | None = None) -> Array:
     return roles
 
 
-def _bass(notes: Array, free: Array) -> Array:
+def _bass(notes: Notes, free: Mask) -> Mask:
     """The lowest line of a bass instrument or, without one, the notes at the floor of the texture."""
     bass = np.zeros(len(notes), bool)
     player = free & (notes["program"] >= 32) & (notes["program"] < 40) & (notes["pitch"] < NEVER_BASS)

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuneit.analysis.grid import Grid
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Notes,
+)
+from tuneit.music.grid import Grid
 
 STRAIGHT, TRIPLET, DOTTED = 1 / 2, 2 / 3, 3 / 4
 PASSAGE_BEATS = 33
@@ -18,17 +23,17 @@ SWUNG_EIGHTH, LAST_SIXTEENTH = (0.57, 0.72), (0.72, 0.82)
 class Subdivision:
     """One value a beat."""
 
-    offbeat: Array  # where the second eighth falls
-    ternary: Array  # written in threes, which no feel may change
-    sixteenths: Array  # the tune runs in sixteenths, which do not swing
-    dotted: Array  # the tune has only a dotted rhythm
+    offbeat: Floats  # where the second eighth falls
+    ternary: Mask  # written in threes, which no feel may change
+    sixteenths: Mask  # the tune runs in sixteenths, which do not swing
+    dotted: Mask  # the tune has only a dotted rhythm
 
 
-def find_subdivision(grid: Grid, notes: Array, is_lead: Array) -> Subdivision:
+def find_subdivision(grid: Grid, notes: Notes, is_lead: Mask) -> Subdivision:
     beat, phase = np.divmod(grid.in_beats(notes["start"]), 1)
     beat = np.minimum(beat.astype(int), len(grid) - 1)
 
-    def count(zone: tuple[float, float], among: Array | bool = True, weights: Array | None = None) -> Array:
+    def count(zone: tuple[float, float], among: Mask | bool = True, weights: Floats | None = None) -> Ints:
         hit = (phase >= zone[0]) & (phase < zone[1]) & among
         return np.bincount(beat[hit], None if weights is None else weights[hit], len(grid))
 
@@ -57,6 +62,6 @@ def find_subdivision(grid: Grid, notes: Array, is_lead: Array) -> Subdivision:
     return Subdivision(offbeat, ternary, runs & ~ternary, lead_last & ~runs)
 
 
-def _around(flags: Array) -> Array:
+def _around(flags: Mask) -> Floats:
     reach = PASSAGE_BEATS // 2
     return np.convolve(flags, np.ones(PASSAGE_BEATS))[reach:-reach]

@@ -2,8 +2,14 @@
 
 import numpy as np
 
-from tuneit.analysis.voices import TOGETHER
-from tuneit.song import CONTROL_CHANGE, VOLUME, Array, Song
+from tuneit.music.arrays import (
+    Mask,
+    Notes,
+    Times,
+)
+from tuneit.music.general_midi import CONTROL_CHANGE, VOLUME
+from tuneit.music.skyline import CHORD_SPREAD
+from tuneit.music.song import Song
 
 PAN = 10
 MOTIF = 5  # intervals
@@ -38,7 +44,7 @@ def is_orchestral(song: Song) -> bool:
     return bool(np.mean((family >= 5) & (family < 10)) > 0.6 and np.mean((family == 3) | (family == 4)) < 0.03)
 
 
-def channel_traits(song: Song, line: Array, is_top: Array) -> dict[str, float]:
+def channel_traits(song: Song, line: Notes, is_top: Mask) -> dict[str, float]:
     """`line` is the top line of one channel, and `is_top` marks the top of the whole song."""
     channel = line["channel"][0]
     notes, own = song.pitched, song.pitched["channel"] == channel
@@ -75,12 +81,12 @@ def channel_traits(song: Song, line: Array, is_top: Array) -> dict[str, float]:
     return {name: float(value) for name, value in traits.items()}
 
 
-def lyric_times(song: Song) -> Array:
+def lyric_times(song: Song) -> Times:
     return np.array([time for time, _ in song.events_of("lyrics", "text") if time > 0])
 
 
-def share_sung(line: Array, lyrics: Array) -> float:
+def share_sung(line: Notes, lyrics: Times) -> float:
     """Near 1 if the line has one note for each syllable."""
     starts = line["start"]
-    sung = np.searchsorted(starts, lyrics + 2 * TOGETHER) > np.searchsorted(starts, lyrics - 2 * TOGETHER)
+    sung = np.searchsorted(starts, lyrics + 2 * CHORD_SPREAD) > np.searchsorted(starts, lyrics - 2 * CHORD_SPREAD)
     return float(sung.sum() / max(len(lyrics), len(starts), 30))

@@ -5,7 +5,8 @@ import typer
 
 import tuneit
 from tuneit.cli.shell import DeviceOption, JsonOption, ModelOption
-from tuneit.tables import markdown_table, printable
+from tuneit.cli.tables import markdown_table
+from tuneit.report.text import printable
 
 
 def bench(
@@ -16,7 +17,7 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Measure each network's latency and throughput, and the stages of one whole song."""
-    from tuneit.bench import measure
+    from tuneit.runtime.bench import measure
 
     report = measure(tuneit.load_model(model, device, threads), seconds)
     if as_json:

@@ -5,7 +5,7 @@ import typer
 
 import tuneit
 from tuneit.cli.shell import DeviceOption, ForceOption, ModelOption
-from tuneit.tables import printable
+from tuneit.report.text import printable
 
 
 def compare(

@@ -6,7 +6,8 @@ import typer
 
 import tuneit
 from tuneit.cli.shell import JsonOption, ModelOption
-from tuneit.tables import markdown_table, printable
+from tuneit.cli.tables import markdown_table
+from tuneit.report.text import printable
 
 
 def info(
@@ -15,8 +16,8 @@ def info(
     as_json: JsonOption = False,
 ) -> None:
     """List the models, genres and usable devices; or, for a file, its tracks, metre and detected melody."""
+    from tuneit.cli.overview import model_overview, song_overview
     from tuneit.midi.read import read_midi
-    from tuneit.overview import model_overview, song_overview
 
     facts = song_overview(read_midi(file)) if file else model_overview(tuneit.load_model(model))
     if as_json:

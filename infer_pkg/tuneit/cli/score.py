@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 import tuneit
+from tuneit.batch.files import all_midi_files, atomic_path, check_output
 from tuneit.cli.shell import FAILED, DeviceOption, ForceOption, JobsOption, ModelOption, complain, notice
 from tuneit.errors import TuneitError
-from tuneit.files import all_midi_files, atomic_path, check_output
 
 
 class Format(StrEnum):
@@ -37,7 +37,7 @@ def score(
     force: ForceOption = False,
 ) -> None:
     """Give the genre of each file, with a probability for every genre."""
-    from tuneit.score_rows import row_writer, rows_of
+    from tuneit.cli.score_rows import row_writer, rows_of
 
     loaded = tuneit.load_model(model, device)
     genres = loaded.classifier_entry(classifier).genres

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from tuneit.errors import TuneitError, UsageError
-from tuneit.tables import printable
+from tuneit.report.text import printable
 
 FAILED, WRONG_USAGE = 1, 2
 

@@ -9,7 +9,7 @@ import typer
 import tuneit
 from tuneit.cli.shell import FAILED, DeviceOption, ForceOption, JobsOption, JsonOption, ModelOption, complain, notice
 from tuneit.errors import MidiError, TuneitError
-from tuneit.tables import printable
+from tuneit.report.text import printable
 
 if TYPE_CHECKING:
     from tuneit import Transfer
@@ -46,17 +46,17 @@ def transfer(
     as_json: JsonOption = False,
 ) -> None:
     """Rewrite songs in another genre. Without -o, song.mid becomes song.jazz.mid."""
-    from tuneit.companions import Companions
-    from tuneit.destinations import Job
+    from tuneit.batch.destinations import Job
+    from tuneit.batch.sidecars import Sidecars
 
     settings = tuneit.Settings(source, strength, seed, melody_track, tuple(keep or ()))
     loaded = tuneit.load_model(model, device)
-    target, companions = loaded.target(to), Companions.wanted(report, audio, soundfont)
+    target, sidecars = loaded.target(to), Sidecars.wanted(report, audio, soundfont)
     results: Iterable[Transfer]
     if len(inputs) == 1 and not inputs[0].is_dir():
         job = Job.single(inputs[0], target, output)
         try:
-            companions.check(job.input, job.output, force)
+            sidecars.check(job.input, job.output, force)
             results = [tuneit.transfer(job.input, to, job.output, settings=settings, model=loaded, force=force)]
         except MidiError as error:
             results = [tuneit.Transfer(job.input, job.output, target, error=str(error))]
@@ -67,7 +67,7 @@ def transfer(
     for result in results:
         extras: list[Path] = []
         try:
-            extras = companions.write(result, loaded, force)
+            extras = sidecars.write(result, loaded, force)
         except TuneitError as error:
             result = replace(result, error=str(error))
         _print(result, extras, as_json)

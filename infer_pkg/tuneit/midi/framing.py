@@ -15,7 +15,9 @@ import numpy as np
 from mido.midifiles.meta import KeySignatureError, build_meta_message
 
 from tuneit.errors import MidiError
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Ints,
+)
 
 META, END_OF_TRACK, SYSEX, SYSEX_ESCAPE = 0xFF, 0x2F, 0xF0, 0xF7
 SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
@@ -24,7 +26,7 @@ HEADER_SEARCH_BYTES = 4096  # RIFF and MacBinary wrappers put their own header f
 
 @dataclass(frozen=True)
 class Track:
-    messages: Array  # a row a channel message: tick, status, data 1, data 2
+    messages: Ints  # a row a channel message: tick, status, data 1, data 2
     events: list[tuple[int, Any]]  # tick, mido meta or sysex message
     end: int
 

@@ -6,11 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from tuneit.batch.files import PathLike
 from tuneit.errors import MidiError
-from tuneit.files import PathLike
 from tuneit.midi.framing import FramedFile, frame
-from tuneit.midi.performance import play
-from tuneit.song import CONTROL, DEFAULT_TEMPO, NOTE_ON, Array, Song
+from tuneit.midi.playback import play
+from tuneit.music.arrays import (
+    Ints,
+    Times,
+)
+from tuneit.music.general_midi import NOTE_ON
+from tuneit.music.song import CONTROL, DEFAULT_TEMPO, Song
 
 MAX_BYTES = 8_000_000
 MAX_BARS = 10_000  # of 4/4
@@ -78,7 +83,7 @@ def _song(file: FramedFile) -> Song:
     return Song(notes, controls, timed, names, resolution, length, repairs=tuple(file.repairs))
 
 
-def _quarters(ticks: Array, division: int, events: list[tuple[int, Any]]) -> Array:
+def _quarters(ticks: Ints, division: int, events: list[tuple[int, Any]]) -> Times:
     if division > 0:
         return ticks / division
     # SMPTE ticks count real time, so the tempo events only say where the beats fall.

@@ -7,7 +7,8 @@ from typing import Any
 import mido
 import numpy as np
 
-from tuneit.song import CHANNEL_PRESSURE, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE, Song
+from tuneit.music.general_midi import CHANNEL_PRESSURE, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE
+from tuneit.music.song import Song
 
 
 def midi_bytes(song: Song) -> bytes:

@@ -5,11 +5,13 @@ import torch
 from torch import Tensor, nn
 from tqdm import trange
 
-from tuneit.roll import PITCHES
-from tuneit.song import Array
-from tuneit_train.classifiers.cnn import GenreNet
+from tuneit.music.arrays import (
+    Probabilities,
+)
+from tuneit.music.piano_roll import PITCHES
 from tuneit_train.data.phrase_table import PhraseTable
 from tuneit_train.hardware import Hardware
+from tuneit_train.networks.cnn import GenreNet
 
 BATCH_SIZE = 48
 LEARNING_RATE = 3e-3
@@ -50,6 +52,6 @@ def _transposed(cells: Tensor, most: int) -> Tensor:
 
 
 @torch.no_grad()
-def cnn_probabilities(network: GenreNet, table: PhraseTable) -> Array:
+def cnn_probabilities(network: GenreNet, table: PhraseTable) -> Probabilities:
     batches = torch.from_numpy(table.cells).split(128)
     return np.concatenate([network(two_channels(cells)).softmax(dim=1).numpy() for cells in batches])

@@ -11,7 +11,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from tqdm import trange
 
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Floats,
+    Indices,
+)
 from tuneit_train.data.phrase_table import PhraseTable
 
 LARGEST_K, LARGEST_DEPTH = 50, 40
@@ -50,7 +53,7 @@ def fit_forest(train: PhraseTable, validation: PhraseTable, seed: int, trees: in
     return Fitted(deepest if depth == LARGEST_DEPTH else grow(depth), {"depth": depth, "trees": trees}, sweep)
 
 
-def accuracy_by_depth(forest: Any, table: PhraseTable, priors: Array | float = 1) -> list[float]:
+def accuracy_by_depth(forest: Any, table: PhraseTable, priors: Floats | float = 1) -> list[float]:
     """Trees grow greedily, so a deep tree cut off at some depth is a tree grown to that depth."""
     features = table.flat()
     votes = np.zeros((len(features), LARGEST_DEPTH, forest.n_classes_))
@@ -73,5 +76,5 @@ def fit_perceptron(train: PhraseTable, validation: PhraseTable, seed: int, epoch
     return Fitted(best, {"epoch": best_epoch, "epochs": epochs}, {"validation": accuracy})
 
 
-def genre_accuracy(predicted: Array, labels: Array) -> Array:
+def genre_accuracy(predicted: Indices, labels: Indices) -> Floats:
     return np.bincount(labels, predicted == labels) / np.bincount(labels)

@@ -9,15 +9,18 @@ from typing import Any
 import numpy as np
 from skl2onnx import to_onnx
 
+from tuneit.batch.files import atomic_path, check_output, write_atomically
 from tuneit.errors import TuneitError, UsageError
-from tuneit.files import atomic_path, check_output, write_atomically
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Indices,
+    Probabilities,
+)
 from tuneit_train.classifiers import paper
-from tuneit_train.classifiers.cnn import GenreNet
 from tuneit_train.classifiers.fit_cnn import cnn_probabilities, fit_cnn
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.phrase_table import PhraseTable, load_phrases
 from tuneit_train.hardware import find_hardware
+from tuneit_train.networks.cnn import GenreNet
 from tuneit_train.plots import save_figure, sweep_plot
 from tuneit_train.runs import DESCRIPTION, OPSET, describe_run, load_tensors, read_run, save_tensors
 
@@ -49,7 +52,7 @@ def train_classifier(
     train = load_phrases(data, genres, "train", PHRASES_PER_SONG.get(kind, FLAT_PHRASES_PER_SONG))
     validation, test = (load_phrases(data, genres, split) for split in ("validation", "test"))
     started = time.monotonic()
-    predict: Callable[[PhraseTable], Array]
+    predict: Callable[[PhraseTable], Probabilities]
     if kind == "cnn":
         network = fit_cnn(train, steps, transpose, seed, find_hardware(device))
         save_tensors(out / WEIGHTS, network.state_dict())
@@ -96,15 +99,15 @@ def _fit_paper_model(
     return fitted
 
 
-def _save_reference(out: Path, table: PhraseTable, probabilities: Array) -> None:
+def _save_reference(out: Path, table: PhraseTable, probabilities: Probabilities) -> None:
     """The source model's answers on real phrases, which its export must match."""
     rows = np.random.default_rng(0).permutation(len(table.labels))[:REFERENCE_PHRASES]
     with atomic_path(out / REFERENCE) as path, path.open("wb") as file:
         np.savez_compressed(file, cells=table.cells[rows], labels=table.labels[rows], probabilities=probabilities[rows])
 
 
-def _scores(probabilities: Array, table: PhraseTable, genres: list[str]) -> dict[str, Any]:
-    def summary(predicted: Array, labels: Array) -> dict[str, float]:
+def _scores(probabilities: Probabilities, table: PhraseTable, genres: list[str]) -> dict[str, Any]:
+    def summary(predicted: Indices, labels: Indices) -> dict[str, float]:
         by_genre = paper.genre_accuracy(predicted, labels)
         rows = {
             "all": np.mean(predicted == labels),

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from tuneit.cli.shell import DeviceOption, ForceOption
-from tuneit.tables import markdown_table
+from tuneit.cli.tables import markdown_table
 from tuneit_train.cli.options import DataOption, GenresOption, MoreGenres, RunOption, all_genres
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 import tuneit
+from tuneit.batch.files import check_output
 from tuneit.cli.shell import ForceOption, JobsOption
-from tuneit.files import check_output
 from tuneit_train.cli.options import DataOption, JudgesOption
 
 

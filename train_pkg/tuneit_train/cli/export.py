@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tuneit.cli.shell import ForceOption
-from tuneit.tables import printable
+from tuneit.report.text import printable
 
 
 def export(
@@ -13,7 +13,7 @@ def export(
     force: ForceOption = False,
 ) -> None:
     """Write a model folder for tuneit --model. Each ONNX file is checked against its source on real phrases."""
-    from tuneit_train import export as exporting
+    from tuneit_train.export import model_folder
 
-    for name in exporting.export(runs, out, force).checksums:
+    for name in model_folder.export(runs, out, force).checksums:
         print(printable(f"{out / name}  {(out / name).stat().st_size / 1e6:.2f} MB"))

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from tuneit.cli.shell import ForceOption, JobsOption
+from tuneit.cli.tables import markdown_table
 from tuneit.errors import UsageError
-from tuneit.tables import markdown_table, printable
+from tuneit.report.text import printable
 from tuneit_train.cli.options import GenresOption, MoreGenres, all_genres
 
 

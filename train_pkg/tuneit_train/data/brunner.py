@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from tuneit.errors import TuneitError
-from tuneit.roll import PHRASE_STEPS, PITCHES
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    PianoRoll,
+)
+from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
 
 PHRASE_FILE = re.compile(r"([a-z]+)_piano_(train|test)_(\d+)\.npy")
 VALIDATION_SHARE = 0.1
@@ -19,7 +21,7 @@ def holds_phrases(source: Path) -> bool:
     return source.suffix == ".npz" or any(PHRASE_FILE.fullmatch(path.name) for path in source.rglob("*.npy"))
 
 
-def read_phrases(source: Path) -> dict[tuple[str, str], Array]:
+def read_phrases(source: Path) -> dict[tuple[str, str], PianoRoll]:
     """(genre, split) to (phrases, 64, 84)."""
     try:
         published = _read_archive(source) if source.suffix == ".npz" else _read_tree(source)
@@ -34,13 +36,13 @@ def read_phrases(source: Path) -> dict[tuple[str, str], Array]:
     return published
 
 
-def _read_archive(path: Path) -> dict[tuple[str, str], Array]:
+def _read_archive(path: Path) -> dict[tuple[str, str], PianoRoll]:
     with np.load(path) as archive:
         matches = [match for key in archive if (match := re.fullmatch(r"(.+)_(train|test)", key))]
         return {(match[1], match[2]): archive[match[0]] for match in matches}
 
 
-def _read_tree(folder: Path) -> dict[tuple[str, str], Array]:
+def _read_tree(folder: Path) -> dict[tuple[str, str], PianoRoll]:
     # The published tree repeats each genre under every pair of genres; a file's name says which phrase it is.
     found: dict[tuple[str, str], dict[int, Path]] = defaultdict(dict)
     for path in sorted(folder.rglob("*.npy")):

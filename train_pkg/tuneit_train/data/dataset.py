@@ -12,10 +12,14 @@ import numpy as np
 
 from tuneit.analysis.chart import Chart
 from tuneit.errors import TuneitError, UsageError
-from tuneit.genres import match_genre
 from tuneit.midi.read import parse_midi
-from tuneit.roll import PHRASE_BEATS, STEPS_PER_BEAT, is_played, phrases, piano_roll
-from tuneit.song import Array, Song, in_order, make_notes
+from tuneit.music.arrays import (
+    Phrases,
+    StepNotes,
+)
+from tuneit.music.piano_roll import PHRASE_BEATS, STEPS_PER_BEAT, is_played, phrases, piano_roll
+from tuneit.music.song import Song, in_order, make_notes
+from tuneit.runtime.genres import match_genre
 
 FORMAT_VERSION = 1
 ARCHIVE, INDEX = "songs.zip", "index.json"
@@ -30,14 +34,14 @@ class Entry:
     split: str
 
 
-def pack_record(heard: Array, chart: Chart | None, midi: bytes = b"") -> bytes:
+def pack_record(heard: StepNotes, chart: Chart | None, midi: bytes = b"") -> bytes:
     """`heard` is the notes on sixteenths. A silent phrase has no chart, and no phrase has a MIDI file."""
     buffer = io.BytesIO()
     np.savez_compressed(buffer, heard=heard, midi=np.frombuffer(midi, np.uint8), **(vars(chart) if chart else {}))
     return buffer.getvalue()
 
 
-def phrase_song(heard: Array, name: str) -> Song:
+def phrase_song(heard: StepNotes, name: str) -> Song:
     start, end = heard["step"] / STEPS_PER_BEAT, (heard["step"] + heard["length"]) / STEPS_PER_BEAT
     return Song(in_order(make_notes(start, end, heard["pitch"])), length=PHRASE_BEATS, name=name)
 
@@ -78,7 +82,7 @@ class Dataset:
             raise TuneitError(f"{self.folder}: no {genre} music in the {split} split")
         return [chosen[i] for i in np.random.default_rng(0).permutation(len(chosen))[:limit]]
 
-    def phrases(self, entry: Entry) -> Array:
+    def phrases(self, entry: Entry) -> Phrases:
         """(phrases, 2, 64, 84). Published phrases all count, as in the paper; a song's near-empty ones do not."""
         cut = phrases(piano_roll(self._record(entry)["heard"]))
         return cut[is_played(cut)] if self.has_songs else cut

@@ -4,18 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuneit.roll import ONSET, SOUNDING
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Features,
+    Indices,
+    Ints,
+)
+from tuneit.music.piano_roll import ONSET, SOUNDING
 from tuneit_train.data.dataset import Dataset
 
 
 @dataclass(frozen=True)
 class PhraseTable:
-    cells: Array  # (phrases, 64, 84): 0 silent, 1 held, 2 struck
-    labels: Array
-    songs: Array  # which song each phrase is from
+    cells: Ints  # (phrases, 64, 84): 0 silent, 1 held, 2 struck
+    labels: Indices
+    songs: Indices  # which song each phrase is from
 
-    def flat(self) -> Array:
+    def flat(self) -> Features:
         """The paper's features: the one-channel roll as a vector."""
         return (self.cells > 0).reshape(len(self.cells), -1).astype(np.float32)
 

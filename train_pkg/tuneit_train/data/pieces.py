@@ -10,7 +10,10 @@ from scipy.sparse.csgraph import connected_components
 
 from tuneit.analysis.chart import Chart
 from tuneit.analysis.roles import MELODY
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Indices,
+    Ints,
+)
 
 RUN_LENGTH = 8
 COMMON_RUN = 12  # a run of intervals found in more files than this is a scale or a cliche
@@ -19,7 +22,7 @@ HELD_OUT = 0.1
 SMALL_GENRE = 50  # with fewer pieces, chance would skew the shares, so they are counted out
 
 
-def fingerprint(chart: Chart) -> Array:
+def fingerprint(chart: Chart) -> Ints:
     """Hashes of the tune's runs of intervals, which survive a change of key, tempo or arrangement."""
     melody = chart.notes[chart.notes["role"] == MELODY][::-1]
     intervals = np.diff(melody["pitch"][np.unique(melody["step"], return_index=True)[1]]).astype(np.int64)
@@ -39,7 +42,7 @@ def title(name: str) -> str:
     return re.sub(r"^(\D{6,})\d$", r"\1", letters) or stem
 
 
-def find_pieces(names: list[str], fingerprints: list[Array]) -> Array:
+def find_pieces(names: list[str], fingerprints: list[Ints]) -> Indices:
     """A piece number for each file. Files with the same title or much of the same tune share one."""
     sizes = np.array([len(hashes) for hashes in fingerprints])
     _, column, counts = np.unique(np.concatenate(fingerprints), return_inverse=True, return_counts=True)
@@ -52,7 +55,7 @@ def find_pieces(names: list[str], fingerprints: list[Array]) -> Array:
     return connected_components(sparse.coo_array((np.ones(len(ends[0])), ends), (len(names),) * 2), directed=False)[1]
 
 
-def split_by_piece(pieces: Array, names: list[str], genres: list[str]) -> list[str]:
+def split_by_piece(pieces: Indices, names: list[str], genres: list[str]) -> list[str]:
     """About a tenth of the pieces each for test and validation, and at least one of each genre.
 
     A hash of its title places a piece, so adding songs to a collection leaves the others where they were.

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from tuneit.batch.files import atomic_path, check_output, midi_files
+from tuneit.batch.workers import parallel_map
 from tuneit.errors import TuneitError
-from tuneit.files import atomic_path, check_output, midi_files
-from tuneit.workers import parallel_map
 from tuneit_train.data.brunner import holds_phrases, read_phrases
 from tuneit_train.data.dataset import ARCHIVE, FORMAT_VERSION, INDEX, Entry
 from tuneit_train.data.pieces import find_pieces, split_by_piece

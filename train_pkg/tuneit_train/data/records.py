@@ -8,13 +8,16 @@ from tuneit.analysis.chart import analyse, require_notes
 from tuneit.errors import MidiError
 from tuneit.midi.read import parse_midi, read_bytes
 from tuneit.midi.write import midi_bytes
-from tuneit.roll import PHRASE_BEATS, runs_as_notes, sixteenths
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Ints,
+    PianoRoll,
+)
+from tuneit.music.piano_roll import PHRASE_BEATS, runs_as_notes, sixteenths
 from tuneit_train.data.dataset import pack_record, phrase_song
 from tuneit_train.data.pieces import fingerprint
 
 
-def song_record(path: Path, drop_channels: list[tuple[str, int]]) -> tuple[bytes, Array] | str:
+def song_record(path: Path, drop_channels: list[tuple[str, int]]) -> tuple[bytes, Ints] | str:
     """The record and the tune's fingerprint, or the reason to leave the file out."""
     try:
         midi = read_bytes(path)
@@ -33,6 +36,6 @@ def song_record(path: Path, drop_channels: list[tuple[str, int]]) -> tuple[bytes
     return pack_record(sixteenths(song.pitched), chart, midi), fingerprint(chart)
 
 
-def phrase_record(roll: Array) -> bytes:
+def phrase_record(roll: PianoRoll) -> bytes:
     heard = runs_as_notes(roll)
     return pack_record(heard, analyse(phrase_song(heard, "phrase")).chart if len(heard) else None)

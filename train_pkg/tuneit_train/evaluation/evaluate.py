@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from tuneit.arrange.arranger import Settings
+from tuneit.arranger.arranger import Settings
+from tuneit.batch.workers import parallel_map
 from tuneit.errors import UsageError
-from tuneit.models import Model
-from tuneit.song import Array
-from tuneit.workers import parallel_map
+from tuneit.music.arrays import (
+    Features,
+    Floats,
+)
+from tuneit.runtime.model import Model
 from tuneit_train.data.dataset import SPLITS, Dataset
 from tuneit_train.evaluation.observe import Observed, observe_phrases, observe_transfers
 from tuneit_train.evaluation.statistics import (
@@ -103,7 +106,7 @@ def _direction(
     return described
 
 
-def _gaps(goal: Gaussian, features: list[Array]) -> Array:
+def _gaps(goal: Gaussian, features: list[Features]) -> Floats:
     return frechet_distances(goal, map(Moments(features).gaussian, resamples(len(features))))
 
 

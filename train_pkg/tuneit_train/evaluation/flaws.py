@@ -2,14 +2,19 @@
 
 import numpy as np
 
-from tuneit.roll import LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Floats,
+    Ints,
+    Phrases,
+    PianoRoll,
+)
+from tuneit.music.piano_roll import LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
 
 MIDDLE_C = 60 - LOWEST_PITCH
 STRAY_SHARE = 0.03
 
 
-def flaws(phrases: Array) -> dict[str, Array]:
+def flaws(phrases: Phrases) -> dict[str, Floats]:
     """Each measure for each of one song's consecutive (phrases, 2, 64, 84) rolls."""
     sounding, onset, count = phrases[:, SOUNDING], phrases[:, ONSET], len(phrases)
     half_bars = sounding.reshape(count, -1, 2 * STEPS_PER_BEAT, sounding.shape[2]).sum(axis=2)
@@ -38,11 +43,11 @@ def flaws(phrases: Array) -> dict[str, Array]:
     }
 
 
-def _chroma(rows: Array) -> Array:
+def _chroma(rows: Ints) -> Ints:
     return rows.reshape(*rows.shape[:-1], -1, 12).sum(axis=-2)
 
 
-def _seams(struck: Array, sounding: Array) -> Array:
+def _seams(struck: Ints, sounding: PianoRoll) -> Floats:
     """How much the number of notes and of voices jumps from the last bar before each phrase to its first."""
     bars = np.stack([struck, sounding.sum(axis=2)], axis=2).reshape(len(struck), 4, -1, 2).sum(axis=2)
     first, before = bars[:, 0], np.concatenate([bars[:1, 0], bars[:-1, -1]])

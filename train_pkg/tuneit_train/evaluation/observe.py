@@ -3,16 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuneit.analysis.chart import Analysis, analyse
-from tuneit.analysis.grid import metres
 from tuneit.analysis.roles import MELODY
-from tuneit.arrange.arranger import Settings
-from tuneit.classifier import likeliest
-from tuneit.measures import harmony_kept, notes_kept, top_voice
-from tuneit.models import Model
-from tuneit.roll import PHRASE_STEPS, is_played, phrases, piano_roll, sixteenths
-from tuneit.song import Array, Song
+from tuneit.arranger.arranger import Settings
+from tuneit.music.arrays import (
+    Features,
+    Floats,
+    Notes,
+    Phrases,
+)
+from tuneit.music.grid import metres
+from tuneit.music.measures import harmony_kept, notes_kept, top_voice
+from tuneit.music.piano_roll import PHRASE_STEPS, is_played, phrases, piano_roll, sixteenths
+from tuneit.music.song import Song
+from tuneit.runtime.classifier import likeliest
+from tuneit.runtime.model import Model
 from tuneit_train.evaluation.flaws import flaws
 from tuneit_train.evaluation.systems import SYSTEMS
 from tuneit_train.evaluation.texture import texture
@@ -20,14 +27,14 @@ from tuneit_train.evaluation.texture import texture
 
 @dataclass(frozen=True)
 class Observed:
-    verdicts: dict[str, Array]  # by classifier: the genre that it gives each phrase
-    features: Array  # the judge's, for each phrase
-    per_phrase: dict[str, Array]
+    verdicts: dict[str, NDArray[np.str_]]  # by classifier: the genre that it gives each phrase
+    features: Features  # the judge's, for each phrase
+    per_phrase: dict[str, Floats]
     per_song: dict[str, float]
     metre: str = ""
 
 
-def observe_phrases(cut: Array, judges: Model) -> Observed:
+def observe_phrases(cut: Phrases, judges: Model) -> Observed:
     verdicts, features = {}, np.zeros((len(cut), 0))
     for name in judges.manifest.classifiers.keys() & {"cnn", "mlp"}:
         classifier = judges.classifier(name)
@@ -53,7 +60,7 @@ def observe_transfers(
     }
 
 
-def _compare(analysis: Analysis, output: Array, judges: Model) -> Observed:
+def _compare(analysis: Analysis, output: Notes, judges: Model) -> Observed:
     before, after = sixteenths(analysis.song.pitched), sixteenths(output)
     # The output is judged wherever the input has music, so falling silent there hides nothing.
     played = is_played(phrases(piano_roll(before)))

@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tuneit.analysis.chart import analyse
-from tuneit.arrange.arranger import Settings, arrange
-from tuneit.models import Model
-from tuneit.roll import PHRASE_STEPS, phrases, piano_roll, sixteenths
-from tuneit.song import Array, Song
+from tuneit.arranger.arranger import Settings, arrange
+from tuneit.music.arrays import Floats
+from tuneit.music.piano_roll import PHRASE_STEPS, phrases, piano_roll, sixteenths
+from tuneit.music.song import Song
+from tuneit.runtime.model import Model
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.plots import roll_grid
 
@@ -18,7 +19,7 @@ def before_and_after(models: dict[str, Model], data: Dataset, source: str, targe
     songs = list(data.songs(source, split, PICTURED))
     middles = [int(song.pitched["start"][len(song.pitched) // 2] // 16) for song in songs]
 
-    def middle_phrases(music: list[Song]) -> Array:
+    def middle_phrases(music: list[Song]) -> Floats:
         rolls = (
             piano_roll(sixteenths(song.pitched), (n + 1) * PHRASE_STEPS) for song, n in zip(music, middles, strict=True)
         )

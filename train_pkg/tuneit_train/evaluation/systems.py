@@ -6,28 +6,31 @@ from dataclasses import replace
 import numpy as np
 
 from tuneit.analysis.chart import Analysis
-from tuneit.arrange.arranger import Settings, arrange
-from tuneit.arrange.generators import Generator
+from tuneit.arranger.arranger import Settings, arrange
+from tuneit.arranger.generators import Generator
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
-from tuneit.roll import PHRASE_BEATS
-from tuneit.song import Array, Song, make_notes
+from tuneit.music.arrays import (
+    Notes,
+)
+from tuneit.music.piano_roll import PHRASE_BEATS
+from tuneit.music.song import Song, make_notes
 
 LOW_A = 33
 # Each gives the output's pitched notes.
-System = Callable[[Analysis, Generator, Settings], Array]
+System = Callable[[Analysis, Generator, Settings], Notes]
 
 
-def _as_written(song: Song) -> Array:
+def _as_written(song: Song) -> Notes:
     return parse_midi(midi_bytes(song)).pitched
 
 
-def _low_a(analysis: Analysis, _generator: Generator, _settings: Settings) -> Array:
+def _low_a(analysis: Analysis, _generator: Generator, _settings: Settings) -> Notes:
     starts = np.arange(0, analysis.song.pitched["end"].max(), PHRASE_BEATS)
     return np.append(analysis.song.pitched, make_notes(starts, starts + PHRASE_BEATS, np.full(len(starts), LOW_A)))
 
 
-def _octave_up(analysis: Analysis, _generator: Generator, _settings: Settings) -> Array:
+def _octave_up(analysis: Analysis, _generator: Generator, _settings: Settings) -> Notes:
     notes = analysis.song.pitched.copy()
     notes["pitch"] += 12
     return notes

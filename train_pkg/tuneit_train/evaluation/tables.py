@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tuneit.tables import markdown_table
+from tuneit.cli.tables import markdown_table
 
 SCORES = {
     "cnn": "CNN judge",

@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from tuneit.roll import BAR_STEPS, LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Phrases,
+)
+from tuneit.music.piano_roll import BAR_STEPS, LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
 
 C3 = 48 - LOWEST_PITCH
 
 
-def texture(phrases: Array) -> dict[str, Array]:
+def texture(phrases: Phrases) -> dict[str, Floats]:
     """Each measure for each of the (phrases, 2, 64, 84) rolls."""
     sounding, onset = phrases[:, SOUNDING], phrases[:, ONSET]
     struck, voices = onset.sum(axis=2), sounding.sum(axis=2)
@@ -17,7 +22,7 @@ def texture(phrases: Array) -> dict[str, Array]:
     bars = struck.reshape(len(phrases), -1, BAR_STEPS)
     bars = bars / np.maximum(np.linalg.norm(bars, axis=2, keepdims=True), 1)
 
-    def share(cells: Array) -> Array:
+    def share(cells: Ints | Mask) -> Floats:
         return cells.reshape(len(phrases), -1).sum(axis=1) / np.maximum(notes, 1)
 
     return {

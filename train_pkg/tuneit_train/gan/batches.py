@@ -6,15 +6,17 @@ from torch import Tensor
 
 from tuneit.analysis.chart import Chart
 from tuneit.analysis.swing import STRAIGHT, TRIPLET
-from tuneit.arrange.consonance import class_costs
-from tuneit.arrange.form import find_form
-from tuneit.arrange.laying import lay_style
-from tuneit.arrange.sheet import chroma_stretches, harmony_planes
-from tuneit.arrange.sketch import BASS_LENGTH, CHORD_SIZE, parts_of, sketch_of
-from tuneit.arrange.styles import Style
+from tuneit.arranger.consonance import class_costs
+from tuneit.arranger.form import find_form
+from tuneit.arranger.placing import place_style
+from tuneit.arranger.sheet import chroma_stretches, harmony_planes
+from tuneit.arranger.sketch import BASS_LENGTH, CHORD_SIZE, parts_of, sketch_of
 from tuneit.errors import TuneitError
-from tuneit.roll import PHRASE_BEATS, PHRASE_STEPS, SOUNDING, piano_roll, roll_row
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    OnnxValue,
+)
+from tuneit.music.piano_roll import PHRASE_BEATS, PHRASE_STEPS, SOUNDING, piano_roll, roll_row
+from tuneit.styles.style import Style
 from tuneit_train.data.dataset import Dataset
 
 Batch = dict[str, Tensor]
@@ -26,7 +28,7 @@ PHRASES_PER_SONG = 16
 def load_genre(data: Dataset, genre: str, split: str, limit: int, books: list[list[Style]]) -> Batch:
     """Lead sheets, with a style of each book laid over them; or plain rolls if there are no books."""
     rng = np.random.default_rng(0)
-    parts: list[dict[str, Array]] = []
+    parts: list[dict[str, OnnxValue]] = []
     total, most = 0, PHRASES_PER_SONG if split == "train" else 2
     for entry in data.entries(genre, split):
         if not books:
@@ -51,20 +53,20 @@ def draw(phrases: Batch, size: int) -> Batch:
     return {name: values[rows] for name, values in phrases.items()}
 
 
-def _sheets(chart: Chart, styles: list[Style]) -> dict[str, Array]:
+def _sheets(chart: Chart, styles: list[Style]) -> dict[str, OnnxValue]:
     lead = piano_roll(chart.lead, chart.steps).view(np.uint8)
     cells = lead[0] * LEAD_SOUNDING + lead[1] * LEAD_ONSET
     for part, flag in zip(parts_of(chart), (BASS_ONSET, CHORD_ONSET), strict=True):
         cells[part["step"], roll_row(part["pitch"])] |= flag
     form, count = find_form(chart), len(chart.beats) // PHRASE_BEATS
 
-    def cut(values: Array, size: int) -> Array:
+    def cut(values: OnnxValue, size: int) -> OnnxValue:
         return values[: count * size].reshape(count, size, *values.shape[1:])
 
     planes = harmony_planes(chart)
     # A transfer takes out the input's swing, so that must not thin the figures.
     offbeat = np.where(chart.beats["ternary"], TRIPLET, STRAIGHT)
-    laid = [lay_style(style, chart, form, offbeat)[0] for style in styles]
+    laid = [place_style(style, chart, form, offbeat)[0] for style in styles]
     costs = [class_costs(chart, planes, sketch).swapaxes(0, 1) for sketch in laid]
     fields = {
         "cells": cut(cells, PHRASE_STEPS),

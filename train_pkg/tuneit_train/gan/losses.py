@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from tuneit.measures import HARMONY_STRIDE, HARMONY_WINDOW
+from tuneit.music.measures import HARMONY_STRIDE, HARMONY_WINDOW
 
 
 def fooling_loss(verdict_on_fake: Tensor) -> Tensor:

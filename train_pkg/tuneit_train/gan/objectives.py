@@ -65,7 +65,11 @@ class GeneratorObjective(nn.Module):
         self.recipe, self.translator = recipe, translator
 
     def forward(
-        self, batches: list[Batch], shift: int, judges: Discriminators, critic: Callable[[Tensor], Tensor] | None
+        self,
+        batches: list[Batch],
+        shift: int,
+        discriminators: Discriminators,
+        critic: Callable[[Tensor], Tensor] | None,
     ) -> tuple[dict[str, Tensor], list[Tensor], list[Tensor]]:
         """Weighted terms, then real and fake rolls by genre. Genre g goes to g + shift; a shift of 0 is the warm-up."""
         recipe, translator = self.recipe, self.translator
@@ -83,13 +87,13 @@ class GeneratorObjective(nn.Module):
         for target in range(len(batches)):
             source = (target - shift) % len(batches)
             fake = translator.translate(batches[source], target)
-            add("adversarial", recipe.adversarial_weight, losses.fooling_loss, judges.own[target](fake))
+            add("adversarial", recipe.adversarial_weight, losses.fooling_loss, discriminators.own[target](fake))
             add("cycle", recipe.cycle_weight, translator.rebuild_loss, batches[source], source, fake)
             add("chroma", recipe.chroma_weight, losses.chroma_loss, fake, reals[source])
             add("classification", recipe.classifier_weight, losses.classification_loss, critic, fake, target)
-            if judges.auxiliary:
+            if discriminators.auxiliary:
                 weight = recipe.adversarial_weight * recipe.gamma
-                add("auxiliary", weight, losses.fooling_loss, judges.auxiliary[target](fake))
+                add("auxiliary", weight, losses.fooling_loss, discriminators.auxiliary[target](fake))
             if "triplet" in recipe.variant:
                 # Rolling the batch pairs each fake with a random phrase of its source genre, not its own original.
                 anchors = reals[target], reals[source].roll(1, 0), recipe.triplet_margin

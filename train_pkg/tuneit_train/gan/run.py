@@ -4,23 +4,23 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from tuneit.arrange.generators import SheetGenerator
-from tuneit.arrange.styles import styles_to_json
-from tuneit.devices import Session
+from tuneit.arranger.generators import SheetGenerator
+from tuneit.batch.files import write_atomically
 from tuneit.errors import TuneitError
-from tuneit.files import write_atomically
-from tuneit_train.classifiers.exporting import cnn_classifier
+from tuneit.runtime.devices import Session
+from tuneit.styles.style import styles_to_json
 from tuneit_train.classifiers.train import load_cnn
 from tuneit_train.data.dataset import Dataset
+from tuneit_train.export.classifiers import cnn_classifier
+from tuneit_train.export.generators import convert_generators
 from tuneit_train.gan.batches import load_genre
-from tuneit_train.gan.exporting import convert_generators
 from tuneit_train.gan.recipe import Recipe
 from tuneit_train.gan.train import BEST, find_books, start_run, train_networks
 from tuneit_train.gan.translators import Translator, new_translator
 from tuneit_train.hardware import find_hardware
 from tuneit_train.runs import describe_run, load_tensors, read_run, save_tensors
-from tuneit_train.style.casting import Casting, real_profile
-from tuneit_train.style.fit_feel import fit_feel
+from tuneit_train.styles.casting import Casting, real_profile
+from tuneit_train.styles.fit_feel import fit_feel
 
 EXAMPLES = "examples.pt"
 FEEL_SONGS = 1500

@@ -5,25 +5,27 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import cast
 
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from tuneit.analysis.swing import STRAIGHT
-from tuneit.arrange.styles import Style
 from tuneit.errors import TuneitError
+from tuneit.styles.style import Style
 from tuneit_train.classifiers.train import load_cnn
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.gan.batches import Batch, load_genre
 from tuneit_train.gan.recipe import Recipe
 from tuneit_train.gan.trainer import Trainer
+from tuneit_train.gan.translators import Translator
 from tuneit_train.gan.validation import validate
 from tuneit_train.hardware import Hardware
 from tuneit_train.plots import roll_grid
 from tuneit_train.runs import DESCRIPTION, describe_run, load_tensors, read_run, save_tensors
-from tuneit_train.style.figures import find_styles
-from tuneit_train.style.fit_feel import song_swing
+from tuneit_train.styles.figures import find_styles
+from tuneit_train.styles.fit_feel import song_swing
 
 LAST, BEST = "last.pt", "best.pt"
 VALIDATION_PHRASES = 96
@@ -100,7 +102,10 @@ def _train_stretch(trainer: Trainer, bar: tqdm) -> dict[str, float]:
 def _review(
     trainer: Trainer, held_out: list[Batch], progress: Progress, board: SummaryWriter, out: Path
 ) -> dict[str, float]:
-    recipe, result = trainer.recipe, validate(trainer.averaged, held_out, trainer.recipe.genres, trainer.critic)
+    recipe, result = (
+        trainer.recipe,
+        validate(cast(Translator, trainer.ema.module), held_out, trainer.recipe.genres, trainer.critic),
+    )
     for name, value in result.scores.items():
         board.add_scalar(f"validation/{name}", value, trainer.step)
     board.add_figure("rolls", roll_grid(result.pictures), trainer.step, close=False)
@@ -111,7 +116,7 @@ def _review(
     # Warm-up weights have met no discriminator, so they are kept only until there are others.
     if result.cost < progress.best_cost or progress.best_step <= recipe.warm_up * recipe.steps:
         progress.best_cost, progress.best_step = result.cost, trainer.step
-        save_tensors(out / BEST, trainer.averaged.state_dict())
+        save_tensors(out / BEST, trainer.ema.module.state_dict())
     save_tensors(out / LAST, trainer.state() | {"progress": asdict(progress)})
     return result.scores
 

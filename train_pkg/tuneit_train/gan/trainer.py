@@ -1,12 +1,12 @@
 """One optimisation step, and the state that a checkpoint holds."""
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from tuneit_train.gan.batches import Batch, draw
 from tuneit_train.gan.objectives import Discriminators, GeneratorObjective
@@ -23,30 +23,30 @@ class Trainer:
         self.recipe, self.hardware, self.critic, self.step = recipe, hardware, critic, 0
         self.phrases = [{name: values.to(hardware.device) for name, values in genre.items()} for genre in phrases]
         self.translator = new_translator(recipe).to(hardware.device)
-        self.averaged = copy.deepcopy(self.translator).requires_grad_(False)
+        self.ema = AveragedModel(self.translator).requires_grad_(False)
         roll_shape = self.translator.real(draw(self.phrases[0], 1)).shape[1:]
-        self.judges = Discriminators(recipe, self.translator, roll_shape).to(hardware.device)
+        self.discriminators = Discriminators(recipe, self.translator, roll_shape).to(hardware.device)
         self.generator_objective = self._shared(GeneratorObjective(recipe, self.translator))
-        self.discriminator_objective = self._shared(self.judges)
+        self.discriminator_objective = self._shared(self.discriminators)
         self.generator_optimiser, self.discriminator_optimiser = (
             torch.optim.Adam(module.parameters(), betas=(recipe.beta1, 0.999), fused=True)
-            for module in (self.translator, self.judges)
+            for module in (self.translator, self.discriminators)
         )
         self.scaler = hardware.scaler()
 
     def advance(self) -> dict[str, Tensor]:
-        """Take one step and return its losses, still on the device: nothing here waits for the GPU."""
+        """Take one step and return its losses, still on the device, so that reading them holds nothing up."""
         recipe = self.recipe
         # Seeding each step makes a resumed run draw what an unbroken one would.
         torch.manual_seed(hash((recipe.seed, self.step, self.hardware.rank)))
         batches = [draw(genre, recipe.batch_size) for genre in self.phrases]
         shift = 0 if self.step < recipe.warm_up * recipe.steps else 1 + self.step % (len(batches) - 1)
 
-        self.judges.requires_grad_(False)
+        self.discriminators.requires_grad_(False)
         with self.hardware.autocast():
-            terms, reals, fakes = self.generator_objective(batches, shift, self.judges, self.critic)
+            terms, reals, fakes = self.generator_objective(batches, shift, self.discriminators, self.critic)
         self._descend(self.generator_optimiser, torch.stack(list(terms.values())).sum(), recipe.learning_rate)
-        self.judges.requires_grad_(True)
+        self.discriminators.requires_grad_(True)
         if shift:
             with self.hardware.autocast():
                 terms["discriminators"] = self.discriminator_objective(reals, fakes)
@@ -54,9 +54,9 @@ class Trainer:
         self.scaler.update()
 
         self.step += 1
-        with torch.no_grad():
-            pace = max(1 - recipe.average, 9 / (8 + self.step))
-            torch._foreach_lerp_(list(self.averaged.parameters()), list(self.translator.parameters()), pace)
+        # The average forgets faster at the start, while the weights are still far from any good.
+        self.ema.multi_avg_fn = get_ema_multi_avg_fn(min(recipe.average, 1 - 9 / (8 + self.step)))
+        self.ema.update_parameters(self.translator)
         return {name: term.detach() for name, term in terms.items()}
 
     def state(self) -> dict[str, Any]:
@@ -64,18 +64,29 @@ class Trainer:
 
     def restore(self, state: dict[str, Any]) -> None:
         self.step = state["step"]
+        self.ema.n_averaged.fill_(self.step)
         for name, part in self._parts().items():
             if state[name]:
                 part.load_state_dict(state[name])
 
     def _parts(self) -> dict[str, Any]:
-        names = "translator", "averaged", "judges", "generator_optimiser", "discriminator_optimiser", "scaler"
-        return {name: getattr(self, name) for name in names}
+        """By their names in a checkpoint."""
+        return {
+            "translator": self.translator,
+            "averaged": self.ema.module,
+            "judges": self.discriminators,
+            "generator_optimiser": self.generator_optimiser,
+            "discriminator_optimiser": self.discriminator_optimiser,
+            "scaler": self.scaler,
+        }
 
     def _shared(self, objective: nn.Module) -> nn.Module:
         if self.hardware.processes == 1:
             return objective
-        return DistributedDataParallel(objective, broadcast_buffers=False)
+        shared = DistributedDataParallel(objective)
+        # Each process keeps its own pool of fakes. The argument for this has no name that torch 2.11 and 2.13 share.
+        shared.broadcast_buffers = False
+        return shared
 
     def _descend(self, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
         left = 1 - self.step / self.recipe.steps

@@ -5,17 +5,17 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
-from tuneit.arrange import sketch as columns
-from tuneit.arrange.consonance import FORBIDDEN
-from tuneit.arrange.sheet import CHROMA, HARMONY_PLANES
-from tuneit.arrange.voicing import BASS_ROWS, UNDER_BASS
-from tuneit.roll import PITCHES, STEPS_PER_BEAT
-from tuneit_train.folding import OCTAVES
+from tuneit.arranger import sketch as columns
+from tuneit.arranger.consonance import FORBIDDEN
+from tuneit.arranger.sheet import CHROMA, HARMONY_PLANES
+from tuneit.arranger.voicing import BASS_ROWS, UNDER_BASS
+from tuneit.music.piano_roll import PITCHES, STEPS_PER_BEAT
 from tuneit_train.gan.batches import BASS_ONSET, CHORD_ONSET, LEAD_ONSET, LEAD_SOUNDING, Batch
-from tuneit_train.gan.compact import CompactDiscriminator, CompactNetwork
 from tuneit_train.gan.losses import chroma, pitch_loss
-from tuneit_train.gan.paper_networks import PatchGAN, ResNet, UNet
 from tuneit_train.gan.recipe import Recipe
+from tuneit_train.networks.compact import CompactDiscriminator, CompactNetwork
+from tuneit_train.networks.folding import OCTAVES
+from tuneit_train.networks.paper import PatchGAN, ResNet, UNet
 
 HEIGHT_JITTER = 3
 

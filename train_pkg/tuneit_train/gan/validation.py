@@ -7,7 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tuneit.song import Array
+from tuneit.music.arrays import (
+    OnnxValue,
+)
 from tuneit_train.evaluation.texture import texture
 from tuneit_train.gan.batches import Batch
 from tuneit_train.gan.losses import chroma_loss, classification_loss, with_onsets
@@ -20,7 +22,7 @@ SILENT = 0.02
 @dataclass(frozen=True)
 class Validation:
     scores: dict[str, float]
-    pictures: dict[str, Array]
+    pictures: dict[str, OnnxValue]
 
     @property
     def cost(self) -> float:

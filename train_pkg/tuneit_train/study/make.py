@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from tuneit.analysis.chart import analyse
-from tuneit.arrange.arranger import Settings, arrange
-from tuneit.files import check_output, write_atomically
-from tuneit.models import Model
-from tuneit.page.assemble import assemble, playable
-from tuneit.song import Song
+from tuneit.arranger.arranger import Settings, arrange
+from tuneit.batch.files import check_output, write_atomically
+from tuneit.music.song import Song
+from tuneit.report.assemble import assemble, playable
+from tuneit.runtime.model import Model
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.json_files import write_json
 

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from tuneit.cli.tables import markdown_table
 from tuneit.errors import TuneitError
-from tuneit.song import Array
-from tuneit.tables import markdown_table
+from tuneit.music.arrays import (
+    Ints,
+    Mask,
+)
 from tuneit_train.study.make import FORMAT_VERSION, KEY
 
 
@@ -73,12 +76,12 @@ def _answers(path: Path, key: dict[str, Any]) -> tuple[str, list[str]]:
     return str(content["listener"]), given
 
 
-def _accuracy(right: Array) -> list[str]:
+def _accuracy(right: Mask) -> list[str]:
     interval = stats.binomtest(int(right.sum()), right.size).proportion_ci(method="wilson")
     return [f"{100 * right.mean():.1f}", f"{100 * interval.low:.1f} to {100 * interval.high:.1f}"]
 
 
-def _average(ratings: Array) -> list[str]:
+def _average(ratings: Ints) -> list[str]:
     """Student's interval over the listeners' own averages."""
     means = ratings.mean(axis=1)
     if len(means) < 2:

@@ -1,0 +1,101 @@
+"""The song's form: how full each bar should be, which bars repeat, and where the accompaniment rests and ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuneit.analysis.chart import Chart
+from tuneit.analysis.roles import FILL, MELODY
+from tuneit.music.arrays import (
+    Indices,
+    Mask,
+)
+from tuneit.music.piano_roll import STEPS_PER_BEAT
+from tuneit.music.viterbi import viterbi
+
+LEVEL_ENERGY = np.array([-0.9, 0.0, 0.9])
+SMALLEST_CONTRAST = 0.25  # in log energy; a song that varies less than this keeps one level
+SWITCH_COST = 2.0
+REPEAT_BARS = 4
+SHORTEST_REST, SHORTEST_BARE_REST = 2, 4  # in beats; the accompaniment plays through anything shorter
+LONGEST_ENDING = 8
+LONGEST_LOOP = 16  # in beats; so short a song is a loop or an excerpt, and gets no ending
+
+
+@dataclass(frozen=True)
+class Form:
+    level: Indices  # of each bar
+    origin: Indices  # of each bar: the first bar that it repeats, or itself
+    phase: Indices  # of each bar: bars since its section began
+    resting: Mask  # of each beat
+    ending: int | None  # the beat of the final chord
+
+
+def find_form(chart: Chart) -> Form:
+    level, origin = _levels(chart), _origins(chart)
+    bars = np.arange(len(level))
+    phase = bars - np.maximum.accumulate(np.where(np.diff(level, prepend=-1) != 0, bars, 0))
+    resting = _rests(chart)
+    return Form(level[origin], origin, phase[origin], resting, _ending(chart, resting))
+
+
+def _levels(chart: Chart) -> Indices:
+    """Follow the input's density and loudness, changing only when a passage is long enough to repay it."""
+    bar = chart.bar
+    of_note, beats = bar[chart.notes["step"] // STEPS_PER_BEAT], np.bincount(bar)
+    count = np.bincount(of_note, None, len(beats))
+    loudness = np.bincount(of_note, chart.notes["velocity"], len(beats)) / np.maximum(count, 1)
+    energy, played = np.log(count / beats + 1) + np.log(loudness + 10), count > 0
+    energy = (energy - np.median(energy[played])) / max(energy[played].std(), SMALLEST_CONTRAST)
+    misfit = (np.clip(energy, -1.5, 1.5)[:, None] - LEVEL_ENERGY) ** 2 * played[:, None]
+    return viterbi(-misfit, SWITCH_COST)
+
+
+def _origins(chart: Chart) -> Indices:
+    """Bars repeat when their tune does for several bars, or their chords if there is no tune."""
+    melody = chart.notes[chart.notes["role"] == MELODY]
+    events = np.unique(melody["step"].astype(np.int64) * 128 + melody["pitch"])
+    edges = np.flatnonzero(np.diff(chart.bar, prepend=-1, append=-1))
+    starts = edges * STEPS_PER_BEAT * 128
+    cuts = np.searchsorted(events, starts)
+    looks = [
+        (events[cuts[bar] : cuts[bar + 1]] - starts[bar]).tobytes()
+        or chart.harmony["chord"][edges[bar] : edges[bar + 1]].tobytes()
+        for bar in range(len(edges) - 1)
+    ]
+    origin = np.arange(len(looks))
+    first_seen: dict[tuple[bytes, ...], int] = {}
+    for bar in range(len(looks) - REPEAT_BARS + 1):
+        first = first_seen.setdefault(tuple(looks[bar : bar + REPEAT_BARS]), bar)
+        if first + REPEAT_BARS <= bar:
+            origin[bar : bar + REPEAT_BARS] = origin[first : first + REPEAT_BARS]
+    return origin
+
+
+def _rests(chart: Chart) -> Mask:
+    heard, is_support = chart.beats["heard"], chart.notes["role"] > FILL
+    run = np.cumsum(np.diff(heard, prepend=heard[0]))
+    shortest = SHORTEST_REST if is_support.mean() > 0.05 else SHORTEST_BARE_REST
+    resting = ~heard & ((np.bincount(run)[run] >= shortest) | (run == 0) | (run == run[-1]))
+    # A pickup leads in alone.
+    first = int(heard.argmax())
+    downbeat = first + int((chart.beats["position"][first:] == 0).argmax())
+    is_pickup = chart.beats["position"][first] > 0 or chart.beats["bar_beats"][first] < np.median(
+        chart.beats["bar_beats"]
+    )
+    if is_pickup and downbeat == first:
+        downbeat += int(chart.beats["bar_beats"][first])
+    if is_pickup and not (chart.notes["step"][is_support] < downbeat * STEPS_PER_BEAT).any() and heard[downbeat:].any():
+        resting[:downbeat] = True
+    return resting
+
+
+def _ending(chart: Chart, resting: Mask) -> int | None:
+    """The last downbeat or change of chord that a note of the input starts on or leads into."""
+    playing = np.flatnonzero(~resting)
+    if playing[-1] < LONGEST_LOOP:
+        return None
+    last = min((int(chart.notes["step"].max()) + 2) // STEPS_PER_BEAT, int(playing[-1]))
+    enters = np.append(True, resting[:-1])
+    anchors = np.flatnonzero((chart.harmony["change"] | (chart.beats["position"] == 0) | enters) & ~resting)
+    return max(int(anchors[anchors <= max(last, anchors[0])][-1]), last - LONGEST_ENDING)

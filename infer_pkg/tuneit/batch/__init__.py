@@ -1,0 +1,1 @@
+"""Work on files: finding inputs, naming outputs, reruns and workers."""

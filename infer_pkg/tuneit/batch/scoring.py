@@ -1,0 +1,96 @@
+"""The genre of songs, one at a time or by the thousand."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from tuneit.batch.files import PathLike, all_midi_files
+from tuneit.batch.workers import parallel_map
+from tuneit.errors import MidiError
+from tuneit.midi.read import read_midi
+from tuneit.music.arrays import (
+    Indices,
+    Ints,
+    Phrases,
+)
+from tuneit.runtime.classifier import Classifier, likeliest, played_phrases
+from tuneit.runtime.model import Model, load_model
+
+FILES_THAT_REPAY_A_GPU = 1000
+GPU_BATCH_SONGS = 64
+
+Encoded = tuple[Indices, Phrases, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Score:
+    path: Path
+    genre: str | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    # By phrase, counted from 0 in steps of 16 quarter notes. Near-empty phrases are absent.
+    phrases: dict[int, dict[str, float]] = field(default_factory=dict)
+    repairs: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def score(path: PathLike, *, model: Model | None = None, classifier: str | None = None) -> Score:
+    """The genre of one file. Raises MidiError if it has none."""
+    result = _score_file(Path(path), model or load_model(), classifier)
+    if result.error:
+        raise MidiError(f"{path}: {result.error}")
+    return result
+
+
+def score_many(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    model: Model | None = None,
+    classifier: str | None = None,
+    jobs: int | None = None,
+) -> Iterator[Score]:
+    """Files and folders, in a stable order as they finish. A bad file gives a Score with an `error`."""
+    files = all_midi_files(paths)
+    head = list(islice(files, FILES_THAT_REPAY_A_GPU))
+    model = (model or load_model()).for_batch(len(head) == FILES_THAT_REPAY_A_GPU)
+    if model.device == "cuda":
+        yield from score_across_songs(chain(head, files), model.classifier(classifier), jobs)
+    else:
+        work = partial(_score_file, model=model, classifier=classifier)
+        yield from parallel_map(work, chain(head, files), jobs, chunk=2 if len(head) < 100 else 8)
+
+
+def score_across_songs(files: Iterable[Path], classifier: Classifier, jobs: int | None = None) -> Iterator[Score]:
+    """Workers read and encode, and this process sends many songs' phrases to the device at once."""
+    encoded = parallel_map(_encode, files, jobs, chunk=8)
+    while songs := list(islice(encoded, GPU_BATCH_SONGS)):
+        yield from _classify(songs, classifier)
+
+
+def _score_file(path: Path, model: Model, classifier: str | None) -> Score:
+    return next(_classify([_encode(path)], model.classifier(classifier)))
+
+
+def _encode(path: Path) -> tuple[Path, Encoded | str]:
+    try:
+        song = read_midi(path)
+        return path, (*played_phrases(song), song.repairs)
+    except MidiError as error:
+        return path, str(error).removeprefix(f"{path}: ")
+
+
+def _classify(songs: list[tuple[Path, Encoded | str]], classifier: Classifier) -> Iterator[Score]:
+    rolls = [song[1] for _, song in songs if not isinstance(song, str)]
+    rows: Iterator[Ints] = iter(classifier.probabilities(np.concatenate(rolls)) if rolls else [])
+    for path, song in songs:
+        if isinstance(song, str):
+            yield Score(path, error=song)
+            continue
+        numbers, _, repairs = song
+        own = np.array(list(islice(rows, len(numbers))))
+        overall = classifier.by_genre(own.mean(axis=0))
+        by_phrase = dict(zip(numbers.tolist(), map(classifier.by_genre, own), strict=True))
+        yield Score(path, likeliest(overall), overall, by_phrase, repairs)

@@ -1,0 +1,1 @@
+"""Songs, grids, piano rolls and chords as plain values."""

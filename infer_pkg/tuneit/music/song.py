@@ -1,0 +1,99 @@
+"""Plain containers for a song. Every time is in quarter notes from the start."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tuneit.music.arrays import (
+    Controls,
+    Ints,
+    Notes,
+    Pitches,
+    Times,
+)
+
+NOTE = np.dtype(
+    [
+        ("start", "f8"),
+        ("end", "f8"),  # the key is released
+        ("held", "f8"),  # the sound stops, which the sustain pedal may delay
+        ("pitch", "i2"),
+        ("velocity", "i2"),
+        ("channel", "i2"),
+        ("program", "i2"),
+        ("track", "i4"),
+        ("drum", "?"),
+    ]
+)
+# Every channel message that is not a note. `kind` is the status byte without its channel.
+CONTROL = np.dtype(
+    [("time", "f8"), ("kind", "i2"), ("channel", "i2"), ("data1", "i2"), ("data2", "i2"), ("track", "i4")]
+)
+
+DEFAULT_TEMPO = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Song:
+    notes: Notes
+    controls: Controls = field(default_factory=lambda: np.zeros(0, CONTROL))
+    # (time, mido message) for the whole song: tempo, signatures, markers, lyrics, system exclusive.
+    events: list[tuple[float, Any]] = field(default_factory=list)
+    # Latin-1 holds each byte of a name as one character, so any encoding survives.
+    track_names: dict[int, str] = field(default_factory=dict)
+    ticks_per_beat: int = 480
+    length: float = 0.0
+    name: str = "song"
+    repairs: tuple[str, ...] = ()
+
+    @cached_property
+    def pitched(self) -> Notes:
+        return self.notes[~self.notes["drum"]]
+
+    def events_of(self, *types: str) -> list[tuple[float, Any]]:
+        return [(time, message) for time, message in self.events if message.type in types]
+
+    def track_name(self, track: int) -> str:
+        """The name for display."""
+        return self.track_names.get(track, "").encode("latin-1").decode(errors="replace").strip("\0 ")
+
+    def seconds(self, quarters: Times | float) -> Times:
+        times, elapsed, rates = self._tempo_map
+        segment = np.maximum(np.searchsorted(times, quarters, "right") - 1, 0)
+        return elapsed[segment] + (quarters - times[segment]) * rates[segment]
+
+    def quarters(self, seconds: Times | float) -> Times:
+        times, elapsed, rates = self._tempo_map
+        segment = np.maximum(np.searchsorted(elapsed, seconds, "right") - 1, 0)
+        return times[segment] + (seconds - elapsed[segment]) / rates[segment]
+
+    @cached_property
+    def _tempo_map(self) -> tuple[Times, Times, Times]:
+        tempos = {0.0: DEFAULT_TEMPO} | {time: message.tempo for time, message in self.events_of("set_tempo")}
+        times, rates = np.array(list(tempos)), np.array(list(tempos.values())) / 1e6
+        return times, np.append(0, np.cumsum(np.diff(times) * rates[:-1])), rates
+
+
+def make_notes(start: Times, end: Times, pitch: Pitches, velocity: Ints | int = 80) -> Notes:
+    notes = np.zeros(len(start), NOTE)
+    notes["start"], notes["end"], notes["held"], notes["pitch"], notes["velocity"] = start, end, end, pitch, velocity
+    return notes
+
+
+def make_controls(time: Times, kind: ArrayLike, data1: ArrayLike, data2: ArrayLike) -> Controls:
+    controls = np.zeros(len(time), CONTROL)
+    controls["time"], controls["kind"], controls["data1"], controls["data2"] = time, kind, data1, data2
+    return controls
+
+
+def in_order(notes: Notes) -> Notes:
+    """Notes sorted by the music alone, so that the layout of the file has no effect on later steps."""
+    return notes[np.lexsort([notes[key] for key in ("velocity", "end", "channel", "pitch", "start")])]
+
+
+def value_at(times: Times, values: Ints, at: Times, default: int) -> Ints:
+    """The latest of the values that were set by each moment of `at`."""
+    return np.append(default, values)[np.searchsorted(times, at, "right")]

@@ -1,0 +1,1 @@
+"""How the parts are played: timing, dynamics, expression and tracks."""

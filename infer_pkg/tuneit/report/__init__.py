@@ -1,0 +1,1 @@
+"""Pages and audio that show and play songs."""

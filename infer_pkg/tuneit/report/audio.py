@@ -1,0 +1,92 @@
+"""MIDI to WAV, through the FluidSynth program."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import wave
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tuneit.batch.files import PathLike, atomic_path, check_output
+from tuneit.errors import TuneitError
+from tuneit.midi.read import read_midi
+from tuneit.midi.write import midi_bytes
+
+SAMPLE_RATE = 44_100
+RING_OUT_SECONDS = 2
+LONGEST_SECONDS = 3 * 3600  # well inside what a WAV header can count
+PEAK = 0.89  # one decibel under full scale
+BLOCK_FRAMES = 1 << 18
+SOUNDFONT_FOLDERS = (
+    "/usr/share/sounds/sf2",
+    "/usr/share/sounds/sf3",
+    "/usr/share/soundfonts",
+    "/usr/local/share/soundfonts",
+    "/opt/homebrew/share/soundfonts",
+    "~/Library/Audio/Sounds/Banks",
+    "C:/soundfonts",
+)
+
+
+def find_synthesiser(soundfont: PathLike | None = None) -> tuple[str, Path]:
+    """The FluidSynth program and a SoundFont: the one given, the one in $SOUNDFONT, or the system's."""
+    program = shutil.which("fluidsynth")
+    if not program:
+        raise TuneitError(
+            "audio needs FluidSynth: apt install fluidsynth, brew install fluid-synth or choco install fluidsynth"
+        )
+    installed = (path for folder in SOUNDFONT_FOLDERS for path in sorted(Path(folder).expanduser().glob("*.sf[23]")))
+    chosen = (
+        soundfont or os.environ.get("SOUNDFONT") or min(installed, key=lambda p: "default" not in p.name, default=None)
+    )
+    if not chosen:
+        raise TuneitError("audio needs a General MIDI SoundFont: apt install timgm6mb-soundfont, or give --soundfont")
+    try:
+        with Path(chosen).open("rb") as file:
+            is_soundfont = file.read(12)[8:] == b"sfbk"
+    except OSError as error:
+        raise TuneitError(f"{chosen}: {error.strerror}") from error
+    if not is_soundfont:
+        raise TuneitError(f"{chosen}: not a SoundFont")
+    return program, Path(chosen)
+
+
+def render_audio(midi: PathLike, output: PathLike, *, soundfont: PathLike | None = None, force: bool = False) -> None:
+    """Write a 16-bit stereo WAV, as loud as it can be without clipping."""
+    program, font = find_synthesiser(soundfont)
+    check_output(Path(output), [Path(midi), font], force)
+    song = read_midi(midi)
+    end = float(song.notes["held"].max(initial=0))
+    seconds = float(song.seconds(end)) + RING_OUT_SECONDS
+    if seconds > LONGEST_SECONDS:
+        raise TuneitError(f"{midi}: longer than the limit of {LONGEST_SECONDS // 3600} hours for audio")
+    end = float(song.quarters(seconds))
+    events, controls = [event for event in song.events if event[0] <= end], song.controls[song.controls["time"] <= end]
+    with tempfile.TemporaryDirectory() as scratch:
+        repaired, raw = Path(scratch, "song.mid"), Path(scratch, "song.raw")
+        repaired.write_bytes(midi_bytes(replace(song, events=events, controls=controls, length=end)))
+        options = ["-niq", "-r", str(SAMPLE_RATE), "-T", "raw", "-O", "float", "-E", "little", "-F", str(raw)]
+        # With no default, FluidSynth cannot quietly stand in for a SoundFont that fails to load.
+        command = [program, *options, "-o", "synth.default-soundfont=", str(font.absolute()), str(repaired)]
+        finished = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+        if finished.returncode or not raw.exists() or not raw.stat().st_size:
+            raise TuneitError(f"{midi}: FluidSynth failed: {finished.stderr.strip().rpartition(chr(10))[2]}")
+        _write_wav(raw, round(seconds * SAMPLE_RATE), Path(output), font)
+
+
+def _write_wav(raw: Path, frames: int, output: Path, font: Path) -> None:
+    spans = [(first, min(BLOCK_FRAMES, frames - first)) for first in range(0, frames, BLOCK_FRAMES)]
+
+    def block(first: int, count: int) -> np.ndarray:
+        return np.fromfile(raw, "<f4", 2 * count, offset=8 * first)
+
+    peak = max(np.abs(block(*span)).max(initial=0) for span in spans)
+    if peak < 1e-5:
+        raise TuneitError(f"{font}: makes no sound for this song; use a General MIDI SoundFont")
+    with atomic_path(output) as partial, wave.open(str(partial), "wb") as file:
+        file.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
+        for span in spans:
+            file.writeframes((block(*span) * (PEAK * 32767 / peak)).astype("<i2").tobytes())

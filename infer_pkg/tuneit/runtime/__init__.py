@@ -1,0 +1,1 @@
+"""Model folders, and their networks running in ONNX Runtime."""

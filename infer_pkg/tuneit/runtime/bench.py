@@ -1,0 +1,165 @@
+"""Times a model's networks, and the stages of one transfer, on a real tune."""
+
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuneit.analysis.chart import Analysis, analyse
+from tuneit.arranger.arranger import Settings, arrange
+from tuneit.arranger.form import find_form
+from tuneit.arranger.generators import SheetGenerator
+from tuneit.arranger.placing import place_style
+from tuneit.arranger.sheet import harmony_planes, lead_roll
+from tuneit.batch.workers import usable_cores
+from tuneit.midi.read import parse_midi
+from tuneit.midi.write import midi_bytes
+from tuneit.music.arrays import (
+    OnnxValue,
+)
+from tuneit.music.piano_roll import PHRASE_BEATS, SOUNDING
+from tuneit.performance.feel import find_timing
+from tuneit.runtime.classifier import played_phrases
+from tuneit.runtime.devices import Session
+from tuneit.runtime.model import Model
+
+SONG = Path(__file__).with_name("bench.mid")
+BATCH_SIZES = (1, 8, 32)
+SONG_SHARE = 0.15  # of the time
+COLD_START = """
+import sys, tuneit
+model = tuneit.load_model(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+list(map(model.generator, model.manifest.generators)), list(map(model.classifier, model.manifest.classifiers))
+"""
+
+
+def measure(model: Model, seconds: float = 8.0) -> dict[str, Any]:
+    """Latencies include copying to and from the device. `auto` measures the GPU if there is one."""
+    model = replace(model.for_batch(repays_gpu=True), threads=model.threads)
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", COLD_START, model.folder, model.device, str(model.threads)], check=True)
+    cold_start = time.perf_counter() - started
+    networks = list(_networks(model, analyse(parse_midi(SONG.read_bytes()))))
+    budget = seconds * (1 - SONG_SHARE) / (len(networks) * len(BATCH_SIZES))
+    return {
+        "hardware": hardware_name(),
+        "provider": networks[0][1].provider,
+        "threads": model.threads or usable_cores(),
+        "onnxruntime": sys.modules["onnxruntime"].__version__,
+        "tuneit": version("tune-it-up"),
+        "cold_start_ms": round(1000 * cold_start),
+        "networks": [row for network in networks for row in _latencies(*network, budget, seconds / len(networks))],
+        "song": _stages(model, seconds * SONG_SHARE) if model.manifest.generators else None,
+    }
+
+
+def hardware_name() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    processor = next(
+        (line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.processor()
+    )
+    return f"{processor or platform.machine()}, {usable_cores()} cores, {platform.system()}"
+
+
+def sheet_phrases(generator: SheetGenerator, analysis: Analysis) -> list[OnnxValue]:
+    """A song as the generator's inputs, cut into phrases."""
+    chart, offbeat = analysis.chart, find_timing(analysis, generator.feel, 1.0).after
+    whole = (
+        lead_roll(chart),
+        harmony_planes(chart),
+        place_style(generator.styles[0], chart, find_form(chart), offbeat)[0],
+    )
+    count = len(chart.beats) // PHRASE_BEATS
+    sizes = (len(values) // len(chart.beats) * PHRASE_BEATS for values in whole)
+    return [
+        v[: count * size].reshape(count, size, *v.shape[1:]).astype(np.float32)
+        for v, size in zip(whole, sizes, strict=True)
+    ]
+
+
+def _networks(model: Model, analysis: Analysis) -> Iterator[tuple[str, Session, str, list[OnnxValue]]]:
+    cut = played_phrases(analysis.song)[1]
+    for target in model.manifest.generators:
+        generator = model.generator(target)
+        if isinstance(generator, SheetGenerator):
+            yield f"to {target}", generator.session, "scores", sheet_phrases(generator, analysis)
+        else:
+            yield f"to {target}", generator.session, "redrawn", [cut[:, SOUNDING, None].astype(np.float32)]
+    for name in model.manifest.classifiers:
+        classifier = model.classifier(name)
+        yield name, classifier.session, "probabilities", [classifier.inputs(cut)]
+
+
+def _latencies(
+    name: str, session: Session, output: str, phrases: list[OnnxValue], budget: float, longest: float
+) -> Iterator[dict[str, Any]]:
+    a_phrase = 0.0
+    for size in BATCH_SIZES:
+        if a_phrase * size > longest / 2:
+            return
+        batch = [values[np.arange(size) % len(values)] for values in phrases]
+        times = _repeat(partial(session.run, output, *batch), budget)
+        a_phrase = float(np.mean(times)) / size
+        percentiles = {f"p{rank}_ms": round(1000 * float(np.percentile(times, rank)), 2) for rank in (50, 95, 99)}
+        yield {
+            "network": name,
+            "batch": size,
+            **percentiles,
+            "phrases_a_second": round(1 / a_phrase, 1),
+            "runs": len(times),
+        }
+
+
+def _repeat(work: Callable[[], object], seconds: float) -> list[float]:
+    """One run to warm up, then as many as fit, and at least one."""
+    work()
+    times: list[float] = []
+    while not times or sum(times) < seconds:
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return times
+
+
+class _TimedSession(Session):
+    """Shares an open session, and counts the time spent inside it."""
+
+    def __init__(self, session: Session) -> None:
+        vars(self).update(vars(session))
+        self.seconds = 0.0
+
+    def run_for(self, outputs: list[str], *inputs: OnnxValue) -> list[OnnxValue]:
+        started = time.perf_counter()
+        results = super().run_for(outputs, *inputs)
+        self.seconds += time.perf_counter() - started
+        return results
+
+
+def _stages(model: Model, seconds: float) -> dict[str, Any]:
+    generator = model.generator(next(iter(model.manifest.generators)))
+    session = _TimedSession(generator.session)
+    generator, rounds = replace(generator, session=session), []
+
+    def transfer() -> None:
+        session.seconds, started = 0.0, time.perf_counter()
+        song, read = parse_midi(SONG.read_bytes()), time.perf_counter()
+        analysis, encoded = analyse(song), time.perf_counter()
+        result, decoded = arrange(analysis, generator, Settings()), time.perf_counter()
+        midi_bytes(result)
+        inferred = encoded + session.seconds
+        rounds.append(np.diff([started, read, encoded, inferred, decoded, time.perf_counter()]))
+
+    _repeat(transfer, seconds)
+    song, medians = parse_midi(SONG.read_bytes()), 1000 * np.median(rounds[1:], axis=0)
+    stages = zip(("read", "encode", "infer", "decode", "write", "total"), [*medians, medians.sum()], strict=True)
+    size = {"song_seconds": round(float(song.seconds(song.length))), "notes": len(song.notes)}
+    return size | {f"{stage}_ms": round(float(value), 1) for stage, value in stages}

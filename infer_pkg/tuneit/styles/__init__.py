@@ -1,0 +1,1 @@
+"""Styles of accompaniment, and choosing one for a song."""

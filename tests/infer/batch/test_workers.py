@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from tuneit.batch.workers import parallel_map
+
+
+def blas_threads(_):
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+
+def test_workers_use_one_blas_thread_and_their_parent_keeps_its_own():
+    with threadpool_limits(2, "blas"):
+        own = blas_threads(None)
+        assert list(parallel_map(blas_threads, range(32), jobs=2)) == [[1] * len(own)] * 32
+        assert blas_threads(None) == own
+
+
+def test_workers_survive_a_session_that_their_parent_has_dropped():
+    program = """
+import gc
+from tuneit.runtime.devices import Session
+from tuneit.runtime.model import SHIPPED
+from tuneit.batch.workers import parallel_map
+gc.disable()
+dropped = [Session((SHIPPED / "cnn.onnx").read_bytes(), threads=2)]
+dropped.append(dropped)
+del dropped
+print(len(list(parallel_map(gc.collect, [2] * 4, jobs=2))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=60).strip() == b"4"

@@ -1,0 +1,1 @@
+"""Runs to a model folder of checked ONNX files."""

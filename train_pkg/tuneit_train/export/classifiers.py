@@ -1,0 +1,71 @@
+"""A classifier's run as a checked ONNX graph."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch.export import Dim
+
+from tuneit.errors import TuneitError
+from tuneit.music.arrays import (
+    Probabilities,
+)
+from tuneit.runtime.classifier import Classifier
+from tuneit.runtime.devices import Session
+from tuneit.runtime.manifest import FLAT_ROLL, ONSET_ROLL
+from tuneit_train.classifiers.paper import genre_accuracy
+from tuneit_train.classifiers.train import CONVERTED, REFERENCE, load_cnn
+from tuneit_train.export.onnx_files import (
+    HALF_TOLERANCE,
+    check_match,
+    in_half_precision,
+    torch_to_onnx,
+    with_int8_weights,
+)
+from tuneit_train.networks.cnn import WithFeatures
+from tuneit_train.runs import read_run
+
+QUANTISING_MAY_COST = 0.3  # points of validation accuracy
+CHECKED_PHRASES = 256
+
+
+def cnn_classifier(run: Path) -> Classifier:
+    return Classifier(Session(_cnn_graph(run).SerializeToString(), threads=1), read_run(run)["genres"], ONSET_ROLL)
+
+
+def export_classifier(run: Path) -> tuple[onnx.ModelProto, onnx.ModelProto | None, str, dict[str, float]]:
+    """The graph, its float16 twin if it has one, its encoding, and what quantising did."""
+    kind = read_run(run)["kind"]
+    if kind == "knn":
+        raise TuneitError(f"{run}: k-NN is not exported, because its model is the whole training set")
+    try:
+        with np.load(run / REFERENCE) as reference:
+            cells, labels, expected = reference["cells"], reference["labels"], reference["probabilities"]
+        graph = _cnn_graph(run) if kind == "cnn" else onnx.ModelProto.FromString((run / CONVERTED).read_bytes())
+    except OSError as error:
+        raise TuneitError(f"{error.filename}: missing from the run") from error
+    encoding, cut = ONSET_ROLL if kind == "cnn" else FLAT_ROLL, np.stack([cells > 0, cells > 1], axis=1)
+
+    def answers(model: onnx.ModelProto, count: int | None = CHECKED_PHRASES) -> Probabilities:
+        return Classifier(Session(model.SerializeToString()), [], encoding).probabilities(cut[:count])
+
+    # Naive Bayes sums thousands of huge terms, so float32 tips a few close calls.
+    check_match(str(run), answers(graph), expected[:CHECKED_PHRASES], share=0.97 if kind == "nb" else 1.0)
+    if kind == "cnn":
+        half = in_half_precision(graph)
+        check_match(f"{run} in float16", answers(half), expected[:CHECKED_PHRASES], HALF_TOLERANCE)
+        return graph, half, encoding, {}
+    if kind == "mlp":
+        small = with_int8_weights(graph)
+        before, after = (
+            100 * genre_accuracy(p.argmax(axis=1), labels).mean() for p in (expected, answers(small, None))
+        )
+        if before - after < QUANTISING_MAY_COST:
+            return small, None, encoding, {"int8_cost_in_points": round(float(before - after), 2)}
+    return graph, None, encoding, {}
+
+
+def _cnn_graph(run: Path) -> onnx.ModelProto:
+    example = {"roll": torch.zeros(2, 2, 64, 84)}
+    return torch_to_onnx(WithFeatures(load_cnn(run)[0]), example, ["probabilities", "features"], [{0: Dim("batch")}])
