@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tuneit
-from tuneit.midi.read import read_midi
+from tuneit.batch.sources import read_midi
 from tuneit.midi.write import midi_bytes
 
 

@@ -7,7 +7,7 @@ import torch
 
 import tuneit
 from tuneit.analysis.chart import analyse
-from tuneit.midi.read import read_midi
+from tuneit.batch.sources import read_midi
 from tuneit.runtime.bench import SONG, sheet_phrases
 from tuneit.runtime.classifier import played_phrases
 from tuneit_train.data.dataset import Dataset

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 import tuneit
 from tuneit.analysis.chart import analyse
 from tuneit.arranger.arranger import arrange
-from tuneit.midi.read import read_midi
+from tuneit.batch.sources import read_midi
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.evaluation.pictures import before_and_after
 from tuneit_train.plots import save_figure

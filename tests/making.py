@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from tuneit.analysis.chart import analyse
-from tuneit.arranger.arranger import Settings, arrange
+from tuneit.arranger.arranger import arrange
+from tuneit.arranger.settings import Settings
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
 

@@ -7,21 +7,23 @@ from typing import TYPE_CHECKING
 from tuneit.errors import DeviceError, MidiError, ModelError, TuneitError, UsageError
 
 if TYPE_CHECKING:
-    from tuneit.arranger.arranger import Settings
-    from tuneit.batch.scoring import Score, score, score_many
+    from tuneit.api import Rewrite, Score, piano_rolls, rewrite, score
+    from tuneit.arranger.settings import Settings
+    from tuneit.batch.scoring import score_many
+    from tuneit.batch.sidecars import compare, render_audio
     from tuneit.batch.transferring import Transfer, transfer, transfer_many
-    from tuneit.report.audio import render_audio
-    from tuneit.report.comparison import compare
     from tuneit.runtime.model import Model, load_model
 
 # Unless it finds this as it loads, ONNX Runtime stores a device identifier and reports to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
+__version__ = "0.2.0.dev0"
 __all__ = [
     "DeviceError",
     "MidiError",
     "Model",
     "ModelError",
+    "Rewrite",
     "Score",
     "Settings",
     "Transfer",
@@ -29,19 +31,21 @@ __all__ = [
     "UsageError",
     "compare",
     "load_model",
+    "piano_rolls",
     "render_audio",
+    "rewrite",
     "score",
     "score_many",
     "transfer",
     "transfer_many",
 ]
 _MODULES = {
-    "arranger.arranger": ("Settings",),
-    "report.audio": ("render_audio",),
-    "runtime.model": ("Model", "load_model"),
-    "report.comparison": ("compare",),
-    "batch.scoring": ("Score", "score", "score_many"),
+    "api": ("Rewrite", "Score", "piano_rolls", "rewrite", "score"),
+    "arranger.settings": ("Settings",),
+    "batch.scoring": ("score_many",),
+    "batch.sidecars": ("compare", "render_audio"),
     "batch.transferring": ("Transfer", "transfer", "transfer_many"),
+    "runtime.model": ("Model", "load_model"),
 }
 
 
@@ -51,3 +55,7 @@ def __getattr__(name: str) -> object:
         if name in names:
             return getattr(import_module(f"tuneit.{module}"), name)
     raise AttributeError(f"module 'tuneit' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torch.distributed as distributed
@@ -20,6 +21,13 @@ class Hardware:
     @property
     def is_main(self) -> bool:
         return self.rank == 0
+
+    def from_main(self, value: Any) -> Any:
+        """The first process's value, in every process."""
+        box = [value]
+        if self.processes > 1:
+            distributed.broadcast_object_list(box, src=0)
+        return box[0]
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.half, enabled=self.half is not None)

@@ -1,34 +1,19 @@
 """One song in, its arrangement out."""
 
-from dataclasses import dataclass
-
 from tuneit.analysis.chart import Analysis
 from tuneit.arranger.form import find_form
 from tuneit.arranger.generators import Generator, Parts
-from tuneit.errors import UsageError
+from tuneit.arranger.settings import Settings, choices
 from tuneit.music.song import Song
 from tuneit.performance.feel import find_timing
 from tuneit.performance.mixing import mix
 from tuneit.performance.tracks import build_song, kept_notes, pass_through
 
 
-@dataclass(frozen=True)
-class Settings:
-    source: str | None = None
-    strength: float = 1.0
-    seed: int = 0
-    melody_track: int | None = None
-    keep: tuple[str | int, ...] = ()
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.strength <= 1:
-            raise UsageError(f"strength must be from 0 to 1, not {self.strength}")
-
-
 def arrange(analysis: Analysis, generator: Generator, settings: Settings, rewrite: bool = True) -> Song:
     """Without `rewrite` the input's own parts get the genre's feel and instruments, which shows what those alone do."""
     song, strength = analysis.song, settings.strength
-    kept = kept_notes(song, settings.keep)
+    kept = kept_notes(song, choices("keep", settings.keep))
     if strength == 0:
         return pass_through(song, kept | ~song.notes["drum"])
     form, timing = find_form(analysis.chart), find_timing(analysis, generator.feel, strength)

@@ -18,7 +18,7 @@ from tuneit.music.piano_roll import STEPS_PER_BEAT
 # Costs are in the unit of the generator's scores: natural log of probability.
 FORBIDDEN = 30
 PASSING_NOTE, FROM_THE_INPUT = 1, 4
-# For a bass that arrives on a chord, by its interval above the root. A fifth or a seventh there sounds unsettled.
+# For a bass on a downbeat within a chord, by its interval above the root. A fifth or a seventh there sounds unsettled.
 INVERSION = np.array([0, 2, 2, 0, 0, 2, 2, 2, 2, 2, 2, 2])
 LONGEST_RUN_NOTE = 2  # in steps
 
@@ -58,8 +58,10 @@ def _bass_costs(chart: Chart, sketch: Sketch, tones: Mask, passing: Mask) -> Int
     beat = np.arange(len(sketch)) // STEPS_PER_BEAT
     may_pass = _moves_on(length, STEPS_PER_BEAT)[:, None] & passing[beat]
     costs = np.select([tones[beat], may_pass], [0, PASSING_NOTE], FORBIDDEN)
-    arrivals = np.flatnonzero(harmony["change"] | (chart.beats["position"] == 0))
-    costs[arrivals * STEPS_PER_BEAT] = arriving[arrivals]
+    downbeats = np.flatnonzero(chart.beats["position"] == 0)
+    costs[downbeats * STEPS_PER_BEAT] = arriving[downbeats]
+    changes = np.flatnonzero(harmony["change"])
+    costs[changes * STEPS_PER_BEAT] = FORBIDDEN * ~own[changes]
     # The song opens and closes on its own bass notes.
     struck = np.flatnonzero(length)
     ends = np.append(struck[:1], struck[-1:])

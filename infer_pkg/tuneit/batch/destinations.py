@@ -1,12 +1,17 @@
 """Decides where each input's result goes."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, count, takewhile
 from pathlib import Path
 
-from tuneit.batch.files import PathLike, as_paths, check_output, midi_files
-from tuneit.batch.stamp import is_stamped
-from tuneit.errors import TuneitError, UsageError
+from tuneit.batch.files import PathLike, as_paths, check_output, exists, is_folder, midi_files, output_path
+from tuneit.batch.sources import read_midi
+from tuneit.batch.stamp import check_not_stale, is_stamped
+from tuneit.errors import MidiError, TuneitError, UsageError
+from tuneit.music.song import Song
+from tuneit.report.text import folded
 
 
 @dataclass(frozen=True)
@@ -17,18 +22,47 @@ class Job:
     error: str | None = None
 
     @staticmethod
-    def single(path: Path, target: str, output: Path | None) -> "Job":
-        if output is None:
+    def single(path: Path, target: str, output: PathLike | None) -> "Job":
+        if not output:
             return Job(path, path.parent / f"{path.stem}.{target}.mid")
-        return Job(path, output / f"{path.stem}.mid" if output.is_dir() else output)
+        return Job(path, output_path(output, f"{path.stem}.mid"))
 
 
 def plan_jobs(
-    paths: PathLike | Iterable[PathLike], target: str, folder: Path | None, stamp: bytes, force: bool
+    paths: PathLike | Iterable[PathLike],
+    target: str,
+    folder: Path | None,
+    stamp_of: Callable[[Song], bytes],
+    force: bool,
 ) -> list[Job]:
     """One job an input, no two with the same output, and none that would replace an input."""
-    if folder and folder.exists() and not folder.is_dir():
+    if folder and exists(folder) and not is_folder(folder):
         raise UsageError(f"{folder}: is a file, but several inputs need a folder")
+    wanted = _first_choices(paths, target, folder)
+    inputs = {_identity(job.input) for job in wanted if exists(job.input)}
+    first_choices = {_spelling(job.output) for job in wanted}
+    taken: set[str] = set()
+
+    def free_names(job: Job) -> Iterator[Path]:
+        numbered = (job.output.with_stem(f"{job.output.stem}-{copy}") for copy in count(2))
+        names = chain([job.output], (name for name in numbered if _spelling(name) not in first_choices))
+        return (name for name in names if _spelling(name) not in taken)
+
+    # Finished songs keep their outputs, whichever namesakes have joined them since.
+    jobs: dict[Path, Job] = {}
+    for job in [] if force else wanted:
+        earlier = [name for name in takewhile(exists, free_names(job)) if _identity(name) not in inputs]
+        if output := _made_from(job.input, earlier, stamp_of):
+            jobs[job.input] = Job(job.input, output, done=True)
+            taken.add(_spelling(output))
+    for job in wanted:
+        if job.input not in jobs:
+            jobs[job.input] = _checked(job.input, next(free_names(job)), inputs, force)
+            taken.add(_spelling(jobs[job.input].output))
+    return [jobs[job.input] for job in wanted]
+
+
+def _first_choices(paths: PathLike | Iterable[PathLike], target: str, folder: Path | None) -> list[Job]:
     wanted: dict[Path, Job] = {}
     for root in as_paths(paths):
         for path in midi_files(root):
@@ -36,25 +70,22 @@ def plan_jobs(
                 place = folder / path.relative_to(root).parent if folder and path != root else folder
                 output = place / f"{path.stem}.mid" if place else Job.single(path, target, None).output
                 wanted.setdefault(path.absolute(), Job(path, output))
-    inputs = {_identity(job.input) for job in wanted.values() if job.input.exists()}
-    first_choices, taken = {_spelling(job.output) for job in wanted.values()}, set()
-    jobs = []
-    for job in wanted.values():
-        output, copy = job.output, 1
-        while _spelling(output) in taken or (copy > 1 and _spelling(output) in first_choices):
-            copy += 1
-            output = job.output.with_stem(f"{job.output.stem}-{copy}")
-        taken.add(_spelling(output))
-        jobs.append(_checked(job.input, output, inputs, stamp, force))
-    return jobs
+    return list(wanted.values())
 
 
-def _checked(path: Path, output: Path, inputs: set[tuple[int, int]], stamp: bytes, force: bool) -> Job:
-    replaces_input = output.exists() and _identity(output) in inputs
-    is_fresh = output.is_file() and path.exists() and output.stat().st_mtime >= path.stat().st_mtime
-    if is_fresh and not force and not replaces_input and is_stamped(output, stamp):
-        return Job(path, output, done=True)
+def _made_from(path: Path, outputs: list[Path], stamp_of: Callable[[Song], bytes]) -> Path | None:
     try:
+        stamp = stamp_of(read_midi(path)) if outputs else b""
+    except MidiError:
+        return None
+    return next((output for output in outputs if is_stamped(output, stamp)), None)
+
+
+def _checked(path: Path, output: Path, inputs: set[tuple[int, int]], force: bool) -> Job:
+    replaces_input = exists(output) and _identity(output) in inputs
+    try:
+        if not replaces_input:
+            check_not_stale(output, force)
         check_output(output, [output] if replaces_input else [], force)
     except TuneitError as error:
         return Job(path, output, error=str(error))
@@ -76,4 +107,4 @@ def _identity(path: Path) -> tuple[int, int]:
 
 def _spelling(path: Path) -> str:
     """Many file systems ignore letter case."""
-    return str(path.resolve()).casefold()
+    return folded(os.path.realpath(path))

@@ -1,12 +1,13 @@
 """Finding inputs and writing outputs safely."""
 
+import io
 import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tuneit.errors import TuneitError
+from tuneit.errors import TuneitError, UsageError
 
 MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
 
@@ -14,7 +15,28 @@ PathLike = str | os.PathLike[str]
 
 
 def as_paths(paths: PathLike | Iterable[PathLike]) -> Iterator[Path]:
-    return map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)
+    is_several = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | io.IOBase)
+    return map(as_path, paths if is_several else [paths])  # type: ignore[arg-type]
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise UsageError(f"expected a path, not {path!r:.40}")
+    return Path(path)
+
+
+def output_path(wish: PathLike, name_in_folder: str | None = None) -> Path:
+    """The file that the user means. A final slash names a folder, even one that does not exist yet."""
+    path = as_path(wish)
+    if not (str(wish).endswith(("/", os.sep)) or is_folder(path)):
+        return path
+    if name_in_folder is None:
+        raise TuneitError(f"{wish}: is a folder")
+    return path / name_in_folder
+
+
+# pathlib's own tests raise for a name that is too long, which would end a whole batch.
+is_folder, exists = os.path.isdir, os.path.exists
 
 
 def all_midi_files(paths: PathLike | Iterable[PathLike]) -> Iterator[Path]:
@@ -23,7 +45,7 @@ def all_midi_files(paths: PathLike | Iterable[PathLike]) -> Iterator[Path]:
 
 def midi_files(path: Path) -> Iterator[Path]:
     """The path itself or, for a folder, every MIDI file below it, in a stable order."""
-    if not path.is_dir():
+    if not is_folder(path):
         yield path
         return
     unreadable: list[OSError] = []
@@ -39,9 +61,9 @@ def midi_files(path: Path) -> Iterator[Path]:
 
 def check_output(path: Path, inputs: Iterable[Path], force: bool) -> None:
     """Refuse to replace an input, or any other file without `force`."""
-    if not path.exists():
+    if not exists(path):
         return
-    if any(source.exists() and path.samefile(source) for source in inputs):
+    if any(exists(source) and path.samefile(source) for source in inputs):
         raise TuneitError(f"{path}: is an input, and inputs are never overwritten")
     if path.is_dir():
         raise TuneitError(f"{path}: is a folder")

@@ -1,24 +1,24 @@
-"""The genre of songs, one at a time or by the thousand."""
+"""The genre of files, by the thousand."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
+from tuneit.api import Score, make_score
 from tuneit.batch.files import PathLike, all_midi_files
+from tuneit.batch.sources import read_midi
 from tuneit.batch.workers import parallel_map
 from tuneit.errors import MidiError
-from tuneit.midi.read import read_midi
 from tuneit.music.arrays import (
     Indices,
     Ints,
     Phrases,
 )
-from tuneit.runtime.classifier import Classifier, likeliest, played_phrases
-from tuneit.runtime.model import Model, load_model
+from tuneit.runtime.classifier import Classifier, played_phrases
+from tuneit.runtime.model import Model, ModelLike, as_model
 
 FILES_THAT_REPAY_A_GPU = 1000
 GPU_BATCH_SONGS = 64
@@ -26,36 +26,18 @@ GPU_BATCH_SONGS = 64
 Encoded = tuple[Indices, Phrases, tuple[str, ...]]
 
 
-@dataclass(frozen=True)
-class Score:
-    path: Path
-    genre: str | None = None
-    probabilities: dict[str, float] = field(default_factory=dict)
-    # By phrase, counted from 0 in steps of 16 quarter notes. Near-empty phrases are absent.
-    phrases: dict[int, dict[str, float]] = field(default_factory=dict)
-    repairs: tuple[str, ...] = ()
-    error: str | None = None
-
-
-def score(path: PathLike, *, model: Model | None = None, classifier: str | None = None) -> Score:
-    """The genre of one file. Raises MidiError if it has none."""
-    result = _score_file(Path(path), model or load_model(), classifier)
-    if result.error:
-        raise MidiError(f"{path}: {result.error}")
-    return result
-
-
 def score_many(
     paths: PathLike | Iterable[PathLike],
     *,
-    model: Model | None = None,
+    model: ModelLike = None,
     classifier: str | None = None,
     jobs: int | None = None,
 ) -> Iterator[Score]:
     """Files and folders, in a stable order as they finish. A bad file gives a Score with an `error`."""
     files = all_midi_files(paths)
     head = list(islice(files, FILES_THAT_REPAY_A_GPU))
-    model = (model or load_model()).for_batch(len(head) == FILES_THAT_REPAY_A_GPU)
+    model = as_model(model)
+    model = model.for_batch(len(head) == FILES_THAT_REPAY_A_GPU and not model.classifier_entry(classifier).cpu_only)
     if model.device == "cuda":
         yield from score_across_songs(chain(head, files), model.classifier(classifier), jobs)
     else:
@@ -90,7 +72,4 @@ def _classify(songs: list[tuple[Path, Encoded | str]], classifier: Classifier) -
             yield Score(path, error=song)
             continue
         numbers, _, repairs = song
-        own = np.array(list(islice(rows, len(numbers))))
-        overall = classifier.by_genre(own.mean(axis=0))
-        by_phrase = dict(zip(numbers.tolist(), map(classifier.by_genre, own), strict=True))
-        yield Score(path, likeliest(overall), overall, by_phrase, repairs)
+        yield make_score(path, classifier, numbers, np.array(list(islice(rows, len(numbers)))), repairs)

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import tuneit
-from tuneit.batch.files import check_output
+from tuneit.batch.files import PathLike, atomic_path, check_output, output_path, write_atomically
+from tuneit.batch.sources import Source, path_of, read_midi
+from tuneit.batch.stamp import check_not_stale, is_stamped, make_stamp
 from tuneit.batch.transferring import Transfer
 from tuneit.errors import UsageError
-from tuneit.report.audio import find_synthesiser
-from tuneit.runtime.model import Model
+from tuneit.music.song import Song
+from tuneit.report.audio import find_synthesiser, render
+from tuneit.runtime.model import Model, ModelLike, as_model
 
 PAGE, SOUND = ".html", ".wav"
 
@@ -32,12 +34,52 @@ class Sidecars:
             check_output(output.with_suffix(suffix), [source], force)
 
     def write(self, result: Transfer, model: Model, force: bool) -> list[Path]:
-        """For a song that an earlier run finished, only what is missing."""
+        """For a song that an earlier run finished, only what that run did not make from it."""
         paths = [] if result.error else [result.output.with_suffix(suffix) for suffix in self.suffixes]
-        paths = [path for path in paths if not (result.skipped and path.exists())]
+        paths = [path for path in paths if not (result.skipped and self._is_current(path, result, model))]
         for path in paths:
+            check_not_stale(path, force)
             if path.suffix == PAGE:
-                tuneit.compare(result.input, result.output, path, model=model, force=force)
+                compare(result.input, result.output, path, model=model, force=force)
             else:
-                tuneit.render_audio(result.output, path, soundfont=self.soundfont, force=force)
+                render_audio(result.output, path, soundfont=self.soundfont, force=force)
         return paths
+
+    def _is_current(self, path: Path, result: Transfer, model: Model) -> bool:
+        if path.suffix == PAGE:
+            return is_stamped(path, _page_stamp([read_midi(result.input), read_midi(result.output)], model))
+        return is_stamped(path, _audio_stamp(read_midi(result.output), find_synthesiser(self.soundfont)[1]))
+
+
+def compare(
+    first: Source, second: Source, output: PathLike | None = None, *, model: ModelLike = None, force: bool = False
+) -> Path:
+    """Write the page, by default beside `second`, and return its path."""
+    from tuneit.report.comparison import comparison_page  # here, because most transfers need no page
+
+    songs, model = [read_midi(first), read_midi(second)], as_model(model)
+    if not (output or path_of(second)):
+        raise UsageError("a page of a song from memory needs an output")
+    beside = Path(songs[1].name).with_suffix(PAGE)
+    page = output_path(output, beside.name) if output else beside
+    check_output(page, filter(None, map(path_of, (first, second))), force)
+    write_atomically(page, comparison_page(songs, model) + b"<!-- %s -->\n" % _page_stamp(songs, model))
+    return page
+
+
+def render_audio(midi: Source, output: PathLike, *, soundfont: PathLike | None = None, force: bool = False) -> None:
+    """Write a 16-bit stereo WAV, as loud as it can be without clipping."""
+    program, font = find_synthesiser(soundfont)
+    song = read_midi(midi)
+    sound = output_path(output, Path(song.name).stem + SOUND)
+    check_output(sound, filter(None, (path_of(midi), font)), force)
+    with atomic_path(sound) as partial, partial.open("wb") as file:
+        render(song, program, font, file, _audio_stamp(song, font))
+
+
+def _page_stamp(songs: list[Song], model: Model) -> bytes:
+    return make_stamp(songs, model.identity)
+
+
+def _audio_stamp(song: Song, font: Path) -> bytes:
+    return make_stamp([song], font.name, font.stat().st_size)

@@ -1,23 +1,32 @@
-"""A mark in each output that tells it from a user's own file, and says which settings made it."""
+"""A mark in each output that tells it from a user's own file, and says what it was made from."""
 
-import zlib
-from dataclasses import replace
+import hashlib
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import mido
 
-from tuneit.arranger.arranger import Settings
+from tuneit.arranger.settings import Settings
+from tuneit.errors import TuneitError
 from tuneit.music.song import Song
 from tuneit.runtime.model import Model
 
 SIGNATURE = b"\x7dtuneit"  # 0x7D is the manufacturer id for non-commercial use, so players ignore the event
-WITHIN = 64  # bytes from the start of the file
+WITHIN = 64  # bytes from the start of a MIDI file, or from the end of a page or a WAV
 
 
-def make_stamp(model: Model, target: str, settings: Settings) -> bytes:
-    generator = model.manifest.checksums[model.manifest.generators[target].file]
-    choices = generator, float(settings.strength), settings.seed, settings.melody_track, sorted(map(str, settings.keep))
-    return SIGNATURE + b"%08x" % zlib.crc32(ascii(choices).encode())
+def make_stamp(songs: list[Song], *choices: object) -> bytes:
+    """A song counts by its content, so its name, its date and the program that saved it do not."""
+    digest = hashlib.sha256(ascii(choices).encode())
+    for song in songs:
+        events = [(time, message.bytes()) for time, message in song.events]
+        digest.update(ascii((events, song.track_names, song.ticks_per_beat, song.length)).encode())
+        digest.update(song.notes.tobytes() + song.controls.tobytes())
+    return SIGNATURE + digest.hexdigest()[:17].encode()
+
+
+def transfer_stamp(song: Song, model: Model, target: str, settings: Settings) -> bytes:
+    return make_stamp([song], model.identity, target, astuple(settings))
 
 
 def stamped(song: Song, stamp: bytes) -> Song:
@@ -26,7 +35,18 @@ def stamped(song: Song, stamp: bytes) -> Song:
 
 def is_stamped(path: Path, stamp: bytes = SIGNATURE) -> bool:
     try:
+        # Opening a pipe would wait for its writer.
+        if not path.is_file():
+            return False
         with path.open("rb") as file:
-            return stamp in file.read(WITHIN)
+            head = file.read(WITHIN)
+            file.seek(max(path.stat().st_size - WITHIN, 0))
+            return stamp in head or stamp in file.read()
     except OSError:
         return False
+
+
+def check_not_stale(path: Path, force: bool) -> None:
+    """For an output that is not the one wanted: say why, if it is one of ours."""
+    if is_stamped(path) and not force:
+        raise TuneitError(f"{path}: already exists, made from another song or other settings (--force replaces it)")

@@ -1,47 +1,35 @@
 """Rewrites songs in another genre, from file to file."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from tuneit.analysis.chart import Analysis, analyse
-from tuneit.analysis.roles import MELODY
-from tuneit.arranger.arranger import Settings, arrange
+from tuneit.api import Rewrite, checked_settings, rewrite
+from tuneit.arranger.settings import Settings, with_options
 from tuneit.batch.destinations import Job, plan_jobs
-from tuneit.batch.files import PathLike, check_output, write_atomically
-from tuneit.batch.stamp import make_stamp, stamped
+from tuneit.batch.files import PathLike, as_path, check_output, write_atomically
+from tuneit.batch.stamp import transfer_stamp
 from tuneit.batch.workers import parallel_map
 from tuneit.errors import MidiError, TuneitError
-from tuneit.midi.read import read_midi
-from tuneit.midi.write import midi_bytes
-from tuneit.music.measures import harmony_kept, notes_kept
-from tuneit.music.piano_roll import sixteenths
-from tuneit.music.song import Song
-from tuneit.runtime.classifier import likeliest
-from tuneit.runtime.genres import match_genre
+from tuneit.report.summary import Summary
 from tuneit.runtime.manifest import ROLL
-from tuneit.runtime.model import Model, load_model
+from tuneit.runtime.model import Model, ModelLike, as_model
 
 FILES_THAT_REPAY_A_GPU = 5  # with one of the paper's generators; the compact one is too small ever to repay it
 
 
 @dataclass(frozen=True)
-class Transfer:
+class Transfer(Summary):
     input: Path
     output: Path
-    target: str
-    source: str | None = None
-    before: dict[str, float] = field(default_factory=dict)
-    after: dict[str, float] = field(default_factory=dict)
-    melody_kept: float | None = None
-    harmony_kept: float | None = None
-    left_out: tuple[str, ...] = ()
-    notices: tuple[str, ...] = ()
     skipped: bool = False  # an earlier run of the batch already wrote it
     error: str | None = None
+
+    @staticmethod
+    def of(result: Rewrite, source: Path, output: Path) -> "Transfer":
+        return Transfer(source, output, **{field.name: getattr(result, field.name) for field in fields(Summary)})
 
 
 def transfer(
@@ -50,17 +38,16 @@ def transfer(
     output: PathLike | None = None,
     *,
     settings: Settings | None = None,
-    model: Model | None = None,
+    model: ModelLike = None,
     force: bool = False,
+    **options: Any,
 ) -> Transfer:
     """Rewrite one file, by default beside it as `song.jazz.mid`. Raises a TuneitError on failure."""
-    model = model or load_model()
-    target = model.target(to)
-    job = Job.single(Path(path), target, Path(output) if output else None)
+    model = as_model(model)
+    job = Job.single(as_path(path), model.target(to), output)
     check_output(job.output, [job.input], force)
-    result, content = _rewrite(job, target, _checked(settings, model), model)
-    write_atomically(job.output, content)
-    return result
+    result = rewrite(job.input, to, settings=with_options(settings, options), model=model)
+    return Transfer.of(result, job.input, result.save(job.output, force=force))
 
 
 def transfer_many(
@@ -69,14 +56,16 @@ def transfer_many(
     folder: PathLike | None = None,
     *,
     settings: Settings | None = None,
-    model: Model | None = None,
+    model: ModelLike = None,
     force: bool = False,
     jobs: int | None = None,
+    **options: Any,
 ) -> Iterator[Transfer]:
     """Files and folders, in a stable order as they finish. A bad file gives a Transfer with an `error`."""
-    model = model or load_model()
-    target, settings = model.target(to), _checked(settings, model)
-    planned = plan_jobs(paths, target, Path(folder) if folder else None, make_stamp(model, target, settings), force)
+    model = as_model(model)
+    target, settings = model.target(to), checked_settings(settings, options, model)
+    stamp_of = partial(transfer_stamp, model=model, target=target, settings=settings)
+    planned = plan_jobs(paths, target, as_path(folder) if folder else None, stamp_of, force)
     is_heavy = model.manifest.generators[target].encoding == ROLL
     model = model.for_batch(is_heavy and len(planned) >= FILES_THAT_REPAY_A_GPU)
     if model.device == "cuda":
@@ -89,56 +78,15 @@ def transfer_many(
             if content:
                 write_atomically(result.output, content)
         except TuneitError as error:
-            result = Transfer(result.input, result.output, target, error=str(error))
+            result = Transfer(result.input, result.output, target=target, error=str(error))
         yield result
-
-
-def _checked(settings: Settings | None, model: Model) -> Settings:
-    settings = settings or Settings()
-    return (
-        replace(settings, source=match_genre(settings.source, model.manifest.genres)) if settings.source else settings
-    )
 
 
 def _attempt(job: Job, target: str, settings: Settings, model: Model) -> tuple[Transfer, bytes]:
     if job.done or job.error:
-        return Transfer(job.input, job.output, target, skipped=job.done, error=job.error), b""
+        return Transfer(job.input, job.output, job.done, job.error, target=target), b""
     try:
-        return _rewrite(job, target, settings, model)
+        result = rewrite(job.input, target, settings=settings, model=model)
     except MidiError as error:
-        return Transfer(job.input, job.output, target, error=str(error)), b""
-
-
-def _rewrite(job: Job, target: str, settings: Settings, model: Model) -> tuple[Transfer, bytes]:
-    song = read_midi(job.input)
-    analysis = analyse(song, settings.melody_track)
-
-    def genre_of(music: Song) -> dict[str, float]:
-        return model.classifier().of_song(music) if model.manifest.classifiers and len(music.pitched) else {}
-
-    before = genre_of(song)
-    source = settings.source or (likeliest(before) if before else None)
-    result = arrange(analysis, model.generator(target), replace(settings, source=source))
-    old, new = sixteenths(song.pitched), sixteenths(result.pitched)
-    summary = Transfer(
-        job.input,
-        job.output,
-        target,
-        source,
-        before,
-        genre_of(result),
-        round(notes_kept(old[analysis.chart.notes["role"] == MELODY], new), 4),
-        round(harmony_kept(old, new), 4),
-        ("drums",) if np.sum(result.notes["drum"]) < np.sum(song.notes["drum"]) else (),
-        _notices(analysis, source, target),
-    )
-    return summary, midi_bytes(stamped(result, make_stamp(model, target, settings)))
-
-
-def _notices(analysis: Analysis, source: str | None, target: str) -> tuple[str, ...]:
-    notices = list(analysis.song.repairs)
-    if analysis.grid.free_time:
-        notices.append("played in free time; the beat was found from the notes")
-    if source == target:
-        notices.append(f"already {target}; rearranged all the same")
-    return tuple(notices)
+        return Transfer(job.input, job.output, target=target, error=str(error)), b""
+    return Transfer.of(result, job.input, job.output), result.content

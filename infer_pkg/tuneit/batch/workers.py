@@ -11,7 +11,7 @@ from concurrent import futures
 from itertools import chain, islice
 from typing import TypeVar
 
-from tuneit.errors import TuneitError
+from tuneit.errors import TuneitError, whole_number
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 # A fork starts in milliseconds, where a fresh interpreter must import numpy again. Only Linux forks safely.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 FEWEST_FOR_WORKERS = 4 if START_METHOD == "fork" else 32
+MOST_ON_WINDOWS = 61  # the most that one process can wait for there
 
 
 def usable_cores() -> int:
@@ -37,7 +38,8 @@ def parallel_map(
     `in_threads` is for work on a GPU, which processes cannot share.
     """
     items = iter(items)
-    jobs = jobs or usable_cores()
+    jobs = usable_cores() if jobs is None else whole_number("jobs", jobs, least=0) or usable_cores()
+    jobs = min(jobs, MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
     head = list(islice(items, max(FEWEST_FOR_WORKERS, jobs * chunk)))
     items = chain(head, items)
     if jobs == 1 or len(head) < FEWEST_FOR_WORKERS:

@@ -4,17 +4,23 @@ from typing import Annotated
 import typer
 
 import tuneit
-from tuneit.cli.shell import DeviceOption, ForceOption, ModelOption
+from tuneit.cli.shell import DeviceOption, ForceOption, ModelOption, source_of
 from tuneit.report.text import printable
 
 
 def compare(
     first: Annotated[Path, typer.Argument(metavar="A.mid", help="The original.")],
     second: Annotated[Path, typer.Argument(metavar="B.mid", help="The rewritten song.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="PAGE.html", show_default="B.html")] = None,
+    output: Annotated[str | None, typer.Option("--output", "-o", metavar="PAGE.html", show_default="B.html")] = None,
     model: ModelOption = None,
     device: DeviceOption = "auto",
     force: ForceOption = False,
 ) -> None:
     """Write a page that shows and plays two songs side by side. It works offline."""
-    print(printable(tuneit.compare(first, second, output, model=tuneit.load_model(model, device), force=force)))
+    print(
+        printable(
+            tuneit.compare(
+                source_of(first), source_of(second), output, model=tuneit.load_model(model, device), force=force
+            )
+        )
+    )

@@ -5,21 +5,21 @@ from typing import Annotated
 import typer
 
 import tuneit
-from tuneit.cli.shell import JsonOption, ModelOption
+from tuneit.cli.shell import JsonOption, ModelOption, source_of
 from tuneit.cli.tables import markdown_table
 from tuneit.report.text import printable
 
 
 def info(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A MIDI file.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A MIDI file, or - for stdin.")] = None,
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the models, genres and usable devices; or, for a file, its tracks, metre and detected melody."""
+    from tuneit.batch.sources import read_midi
     from tuneit.cli.overview import model_overview, song_overview
-    from tuneit.midi.read import read_midi
 
-    facts = song_overview(read_midi(file)) if file else model_overview(tuneit.load_model(model))
+    facts = song_overview(read_midi(source_of(file))) if file else model_overview(tuneit.load_model(model))
     if as_json:
         print(json.dumps(facts))
         return

@@ -1,24 +1,21 @@
 """What is in a model folder or a song, for `tuneit info`."""
 
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+import tuneit
 from tuneit.analysis.chart import analyse
 from tuneit.analysis.roles import MELODY
 from tuneit.music.grid import metres
 from tuneit.music.song import Song
-from tuneit.runtime.devices import missing_for_cuda
-from tuneit.runtime.model import Model
+from tuneit.runtime.model import Model, cuda_fault
 
 
 def model_overview(model: Model) -> dict[str, Any]:
-    manifest, missing = model.manifest, missing_for_cuda()
-    if not missing and model.for_batch(repays_gpu=True).device != "cuda":
-        missing = "the CUDA and cuDNN libraries did not load; install the [cuda] extra"
+    manifest, missing = model.manifest, cuda_fault()
     return {
-        "version": version("tune-it-up"),
+        "version": tuneit.__version__,
         "model": str(model.folder),
         "genres": manifest.genres,
         "generators": [f"{' or '.join(network.genres)} to {target}" for target, network in manifest.generators.items()],

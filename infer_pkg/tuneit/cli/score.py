@@ -1,16 +1,27 @@
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import tuneit
-from tuneit.batch.files import all_midi_files, atomic_path, check_output
-from tuneit.cli.shell import FAILED, DeviceOption, ForceOption, JobsOption, ModelOption, complain, notice
-from tuneit.errors import TuneitError
+from tuneit.batch.files import all_midi_files, atomic_path, check_output, output_path
+from tuneit.cli.shell import (
+    FAILED,
+    STREAM,
+    DeviceOption,
+    ForceOption,
+    JobsOption,
+    ModelOption,
+    complain,
+    notice,
+    source_of,
+)
+from tuneit.errors import MidiError, TuneitError
 
 
 class Format(StrEnum):
@@ -20,7 +31,9 @@ class Format(StrEnum):
 
 
 def score(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="MIDI files, or folders of them.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="MIDI files, folders of them, or - for stdin.")
+    ],
     classifier: Annotated[
         str | None, typer.Option(metavar="NAME", help="One that tuneit info lists.", show_default="the model's first")
     ] = None,
@@ -28,7 +41,7 @@ def score(
         Format | None, typer.Option("--format", case_sensitive=False, show_default="from -o's suffix, or table")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
     ] = None,
     phrases: Annotated[bool, typer.Option("--phrases", help="One row for every 16 quarter notes.")] = False,
     jobs: JobsOption = None,
@@ -41,19 +54,23 @@ def score(
 
     loaded = tuneit.load_model(model, device)
     genres = loaded.classifier_entry(classifier).genres
-    if output:
-        check_output(output, all_midi_files(paths), force)
-        kind = kind or Format.__members__.get(output.suffix.lower().removeprefix("."))
-    results = tuneit.score_many(paths, model=loaded, classifier=classifier, jobs=jobs)
+    file = output_path(output) if output and output != STREAM else None
+    if file:
+        check_output(file, all_midi_files(paths), force)
+        kind = kind or Format.__members__.get(file.suffix.lower().removeprefix("."))
+    results = chain.from_iterable(
+        [_score_stdin(loaded, classifier)]
+        if is_stream
+        else tuneit.score_many(group, model=loaded, classifier=classifier, jobs=jobs)
+        for is_stream, group in groupby(paths, lambda path: str(path) == STREAM)
+    )
     first, failed = next(results, None), False
     if first is None:
         raise TuneitError(f"{paths[0]}: no MIDI files found")
     with ExitStack() as stack:
         stream = sys.stdout
-        if output:
-            stream = stack.enter_context(
-                stack.enter_context(atomic_path(output)).open("w", encoding="utf-8", newline="")
-            )
+        if file:
+            stream = stack.enter_context(stack.enter_context(atomic_path(file)).open("w", encoding="utf-8", newline=""))
         write = row_writer(kind or Format.table, stream, genres, phrases)
         for result in chain([first], results):
             for row in rows_of(result, genres, phrases):
@@ -65,3 +82,11 @@ def score(
                 failed = True
     if failed:
         raise typer.Exit(FAILED)
+
+
+def _score_stdin(model: "tuneit.Model", classifier: str | None) -> "tuneit.Score":
+    path = Path(STREAM)
+    try:
+        return replace(tuneit.score(source_of(path), model=model, classifier=classifier), path=path)
+    except MidiError as error:
+        return tuneit.Score(path, error=str(error).partition(": ")[2])

@@ -7,14 +7,19 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import tuneit
 from tuneit.errors import TuneitError, UsageError
 from tuneit.report.text import printable
 
+if TYPE_CHECKING:
+    from tuneit.batch.sources import Source
+
 FAILED, WRONG_USAGE = 1, 2
+STREAM = "-"
 
 ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model folder, for the shipped one.")
@@ -26,7 +31,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def new_app(summary: str, example: str, completion: bool = True) -> typer.Typer:
-    return typer.Typer(
+    app = typer.Typer(
         help=summary,
         epilog=f"Example: {example}",
         no_args_is_help=True,
@@ -34,6 +39,31 @@ def new_app(summary: str, example: str, completion: bool = True) -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
+
+    @app.callback()
+    def options(
+        _: Annotated[
+            bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+        ] = False,
+    ) -> None:
+        pass
+
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tuneit {tuneit.__version__}")
+        raise typer.Exit
+
+
+def source_of(path: Path) -> "Source":
+    """The argument "-" is standard input."""
+    if str(path) != STREAM:
+        return path
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("- reads a MIDI file from standard input, and none is piped in")
+    return sys.stdin.buffer
 
 
 def notice(message: object) -> None:
@@ -50,7 +80,9 @@ def run(app: typer.Typer, name: str) -> None:
     # Python's last searches for garbage would take a seventh of a short run, to free memory that is going anyway.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+        # Windows would give a pipe its legacy code page.
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", line_buffering=True)
     try:
         app(prog_name=name)
     except TuneitError as error:

@@ -1,5 +1,7 @@
 import json
+import sys
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,19 +9,33 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tuneit
-from tuneit.cli.shell import FAILED, DeviceOption, ForceOption, JobsOption, JsonOption, ModelOption, complain, notice
-from tuneit.errors import MidiError, TuneitError
+from tuneit.batch.files import is_folder
+from tuneit.cli.shell import (
+    FAILED,
+    STREAM,
+    DeviceOption,
+    ForceOption,
+    JobsOption,
+    JsonOption,
+    ModelOption,
+    complain,
+    notice,
+    source_of,
+)
+from tuneit.errors import MidiError, TuneitError, UsageError
 from tuneit.report.text import printable
 
 if TYPE_CHECKING:
-    from tuneit import Transfer
+    from tuneit import Model, Settings, Transfer
 
 
 def transfer(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="MIDI files, or folders of them.")],
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="MIDI files, folders of them, or - for stdin.")
+    ],
     to: Annotated[str, typer.Option("--to", metavar="GENRE", help="The genre to write in; tuneit info lists them.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A file for one input, a folder for several.")
+        str | None, typer.Option("--output", "-o", metavar="PATH", help="A file, a folder, or - for stdout.")
     ] = None,
     source: Annotated[
         str | None, typer.Option("--from", metavar="GENRE", help="The song's own genre.", show_default="detected")
@@ -53,13 +69,19 @@ def transfer(
     loaded = tuneit.load_model(model, device)
     target, sidecars = loaded.target(to), Sidecars.wanted(report, audio, soundfont)
     results: Iterable[Transfer]
-    if len(inputs) == 1 and not inputs[0].is_dir():
+    is_single, to_stdout = len(inputs) == 1 and not is_folder(inputs[0]), output == STREAM
+    if to_stdout or Path(STREAM) in inputs:
+        if not is_single or report or audio:
+            raise UsageError("- stands for one song, and goes with neither --report nor --audio")
+        _stream(inputs[0], output or STREAM, target, settings, loaded, force, as_json)
+        return
+    if is_single:
         job = Job.single(inputs[0], target, output)
         try:
             sidecars.check(job.input, job.output, force)
             results = [tuneit.transfer(job.input, to, job.output, settings=settings, model=loaded, force=force)]
         except MidiError as error:
-            results = [tuneit.Transfer(job.input, job.output, target, error=str(error))]
+            results = [tuneit.Transfer(job.input, job.output, target=target, error=str(error))]
     else:
         results = tuneit.transfer_many(inputs, to, output, settings=settings, model=loaded, force=force, jobs=jobs)
 
@@ -78,13 +100,33 @@ def transfer(
         raise typer.Exit(FAILED)
 
 
+def _stream(
+    path: Path, output: str, target: str, settings: "Settings", model: "Model", force: bool, as_json: bool
+) -> None:
+    """One song from stdin or to stdout. Where the song takes stdout, the summary goes to stderr."""
+    if output == STREAM and sys.stdout.isatty():
+        raise UsageError("a MIDI file would garble the terminal: pipe it on, or give -o FILE")
+    result = tuneit.rewrite(source_of(path), target, settings=settings, model=model)
+    if output == STREAM:
+        sys.stdout.buffer.write(result.to_bytes())
+        sys.stdout.flush()
+    else:
+        result.save(output, force=force)
+    with redirect_stdout(sys.stderr if output == STREAM else sys.stdout):
+        _print(tuneit.Transfer.of(result, path, Path(output)), [], as_json)
+
+
 def _print(result: "Transfer", extras: list[Path], as_json: bool) -> None:
     for message in result.notices:
         notice(f"{result.input}: {message}")
     if result.error:
         complain(result.error)
     if as_json:
-        print(json.dumps(asdict(result) | {"also_wrote": extras}, default=str))
+        print(
+            json.dumps(
+                {"input": result.input, "output": result.output} | asdict(result) | {"also_wrote": extras}, default=str
+            )
+        )
     elif result.skipped:
         notice(f"{result.output}: already done (--force writes it again)")
     elif not result.error:

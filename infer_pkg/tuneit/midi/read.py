@@ -1,12 +1,10 @@
 """MIDI file to song."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tuneit.batch.files import PathLike
 from tuneit.errors import MidiError
 from tuneit.midi.framing import FramedFile, frame
 from tuneit.midi.playback import play
@@ -24,19 +22,6 @@ MAX_TRACKS = 2_000
 SONG_EVENTS = frozenset(
     {"set_tempo", "time_signature", "key_signature", "marker", "cue_marker", "lyrics", "text", "copyright", "sysex"}
 )
-
-
-def read_midi(path: PathLike) -> Song:
-    return parse_midi(read_bytes(path), str(path))
-
-
-def read_bytes(path: PathLike) -> bytes:
-    """The file's content, or just enough of it to tell that it is too large."""
-    try:
-        with Path(path).open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise MidiError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from error
 
 
 def parse_midi(data: bytes, name: str = "song") -> Song:

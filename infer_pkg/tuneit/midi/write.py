@@ -1,6 +1,7 @@
 """Song to MIDI file."""
 
 import io
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +11,8 @@ import numpy as np
 from tuneit.music.general_midi import CHANNEL_PRESSURE, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE
 from tuneit.music.song import Song
 
+LONGEST_DELTA = 2**28 - 1
+
 
 def midi_bytes(song: Song) -> bytes:
     """A type 1 file: the song's own events on the first track, then each track that holds anything."""
@@ -17,9 +20,19 @@ def midi_bytes(song: Song) -> bytes:
     file.tracks.append(_conductor_track(song))
     for number in np.union1d(song.notes["track"], song.controls["track"]).tolist():
         file.tracks.append(_track(song, number))
+    if song.length * song.ticks_per_beat >= LONGEST_DELTA / 2:
+        file.tracks = [mido.MidiTrack(_in_short_deltas(track)) for track in file.tracks]
     buffer = io.BytesIO()
     file.save(file=buffer)
     return buffer.getvalue()
+
+
+def _in_short_deltas(track: mido.MidiTrack) -> Iterator[Any]:
+    """Empty text events bridge a gap that one delta time cannot."""
+    for message in track:
+        bridges, rest = divmod(message.time, LONGEST_DELTA)
+        yield from [mido.MetaMessage("text", time=LONGEST_DELTA)] * bridges
+        yield message.copy(time=rest) if bridges else message
 
 
 def _conductor_track(song: Song) -> mido.MidiTrack:

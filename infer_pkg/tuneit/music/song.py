@@ -96,4 +96,4 @@ def in_order(notes: Notes) -> Notes:
 
 def value_at(times: Times, values: Ints, at: Times, default: int) -> Ints:
     """The latest of the values that were set by each moment of `at`."""
-    return np.append(default, values)[np.searchsorted(times, at, "right")]
+    return np.concatenate([[default], values])[np.searchsorted(times, at, "right")]

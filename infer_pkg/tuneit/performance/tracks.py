@@ -17,6 +17,7 @@ from tuneit.music.skyline import on_top
 from tuneit.music.song import Song, in_order, make_controls
 from tuneit.performance.expression import FIXED_PITCH, has_bends, melody_expression
 from tuneit.performance.feel import Feel, Timing, to_grain
+from tuneit.report.text import folded
 
 # Role to track name, the feel's name for its instrument, and channel volume.
 TRACKS = {
@@ -34,10 +35,8 @@ FINEST_INPUT = 480  # ticks a beat; coarser files are multiplied up, so that swi
 def kept_notes(song: Song, keep: tuple[str | int, ...]) -> Mask:
     """Which of `song.notes` the user asked for, by track number, by track name or as "drums"."""
     kept = np.zeros(len(song.notes), bool)
-    for wish in (str(wish).strip().casefold() for wish in keep):
-        numbers = [
-            n for n in np.unique(song.notes["track"]).tolist() if wish in (str(n), song.track_name(n).casefold())
-        ]
+    for wish in (folded(str(wish)) for wish in keep):
+        numbers = [n for n in np.unique(song.notes["track"]).tolist() if wish in (str(n), folded(song.track_name(n)))]
         if wish != "drums" and not numbers:
             raise MidiError(f"{song.name}: no track '{wish}' with notes to keep (tuneit info lists the tracks)")
         kept |= song.notes["drum"] if wish == "drums" else np.isin(song.notes["track"], numbers)
@@ -59,7 +58,8 @@ def build_song(parts: dict[int, Notes], pedal: bool, feel: Feel | None, form: Fo
     closing = np.array([_last_sound(source)])
     for track, ((role, (name, instrument, volume)), channel) in enumerate(zip(TRACKS.items(), free, strict=False), 1):
         part = parts[role].copy()
-        if role == FILL and not len(part):
+        namesakes = [number for number in passed.track_names if folded(passed.track_name(number)) == folded(name)]
+        if not len(part) and (role == FILL or namesakes):
             continue
         bends = role == MELODY and has_bends(source.controls, part)
         has_chords = role == MELODY and not bends and np.sum(~on_top(part)) > CHORDAL_MELODY * len(part)
@@ -76,7 +76,7 @@ def build_song(parts: dict[int, Notes], pedal: bool, feel: Feel | None, form: Fo
         messages["channel"], messages["track"] = channel, track
         notes.append(part)
         controls.append(messages[messages["time"] <= closing])
-        names[track] = name
+        names |= {track: name} | dict.fromkeys(namesakes, f"{name} (original)")
     return replace(passed, notes=in_order(np.concatenate(notes)), controls=np.concatenate(controls), track_names=names)
 
 

@@ -2,18 +2,20 @@
 
 import os
 import shutil
+import struct
 import subprocess
 import tempfile
 import wave
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
-from tuneit.batch.files import PathLike, atomic_path, check_output
+from tuneit.batch.files import PathLike
 from tuneit.errors import TuneitError
-from tuneit.midi.read import read_midi
 from tuneit.midi.write import midi_bytes
+from tuneit.music.song import Song
 
 SAMPLE_RATE = 44_100
 RING_OUT_SECONDS = 2
@@ -27,6 +29,7 @@ SOUNDFONT_FOLDERS = (
     "/usr/local/share/soundfonts",
     "/opt/homebrew/share/soundfonts",
     "~/Library/Audio/Sounds/Banks",
+    os.environ.get("PROGRAMDATA", "C:/ProgramData") + "/soundfonts",
     "C:/soundfonts",
 )
 
@@ -54,15 +57,12 @@ def find_synthesiser(soundfont: PathLike | None = None) -> tuple[str, Path]:
     return program, Path(chosen)
 
 
-def render_audio(midi: PathLike, output: PathLike, *, soundfont: PathLike | None = None, force: bool = False) -> None:
-    """Write a 16-bit stereo WAV, as loud as it can be without clipping."""
-    program, font = find_synthesiser(soundfont)
-    check_output(Path(output), [Path(midi), font], force)
-    song = read_midi(midi)
+def render(song: Song, program: str, font: Path, file: BinaryIO, comment: bytes) -> None:
+    """Write a 16-bit stereo WAV, as loud as it can be without clipping. `comment` has an even length."""
     end = float(song.notes["held"].max(initial=0))
     seconds = float(song.seconds(end)) + RING_OUT_SECONDS
     if seconds > LONGEST_SECONDS:
-        raise TuneitError(f"{midi}: longer than the limit of {LONGEST_SECONDS // 3600} hours for audio")
+        raise TuneitError(f"{song.name}: longer than the limit of {LONGEST_SECONDS // 3600} hours for audio")
     end = float(song.quarters(seconds))
     events, controls = [event for event in song.events if event[0] <= end], song.controls[song.controls["time"] <= end]
     with tempfile.TemporaryDirectory() as scratch:
@@ -73,11 +73,12 @@ def render_audio(midi: PathLike, output: PathLike, *, soundfont: PathLike | None
         command = [program, *options, "-o", "synth.default-soundfont=", str(font.absolute()), str(repaired)]
         finished = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if finished.returncode or not raw.exists() or not raw.stat().st_size:
-            raise TuneitError(f"{midi}: FluidSynth failed: {finished.stderr.strip().rpartition(chr(10))[2]}")
-        _write_wav(raw, round(seconds * SAMPLE_RATE), Path(output), font)
+            raise TuneitError(f"{song.name}: FluidSynth failed: {finished.stderr.strip().rpartition(chr(10))[2]}")
+        _write_wav(raw, round(seconds * SAMPLE_RATE), file, font)
+    _add_comment(file, comment)
 
 
-def _write_wav(raw: Path, frames: int, output: Path, font: Path) -> None:
+def _write_wav(raw: Path, frames: int, output: BinaryIO, font: Path) -> None:
     spans = [(first, min(BLOCK_FRAMES, frames - first)) for first in range(0, frames, BLOCK_FRAMES)]
 
     def block(first: int, count: int) -> np.ndarray:
@@ -86,7 +87,15 @@ def _write_wav(raw: Path, frames: int, output: Path, font: Path) -> None:
     peak = max(np.abs(block(*span)).max(initial=0) for span in spans)
     if peak < 1e-5:
         raise TuneitError(f"{font}: makes no sound for this song; use a General MIDI SoundFont")
-    with atomic_path(output) as partial, wave.open(str(partial), "wb") as file:
+    with wave.open(output, "wb") as file:
         file.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
         for span in spans:
             file.writeframes((block(*span) * (PEAK * 32767 / peak)).astype("<i2").tobytes())
+
+
+def _add_comment(file: BinaryIO, comment: bytes) -> None:
+    text = comment + b"\0\0"
+    file.write(struct.pack("<4sI4s4sI", b"LIST", len(text) + 12, b"INFO", b"ICMT", len(text)) + text)
+    size = file.tell() - 8
+    file.seek(4)
+    file.write(struct.pack("<I", size))

@@ -8,8 +8,6 @@ import numpy as np
 from tuneit.analysis.bars import find_grid
 from tuneit.analysis.chart import require_notes
 from tuneit.analysis.melody import find_melody
-from tuneit.batch.files import PathLike, check_output, write_atomically
-from tuneit.midi.read import read_midi
 from tuneit.music.arrays import (
     Mask,
 )
@@ -20,24 +18,13 @@ from tuneit.music.song import Song
 from tuneit.report.assemble import HERE, assemble, playable
 from tuneit.report.text import printable
 from tuneit.runtime.classifier import played_phrases
-from tuneit.runtime.model import Model, load_model
+from tuneit.runtime.model import Model
 
 
-def compare(
-    first: PathLike,
-    second: PathLike,
-    output: PathLike | None = None,
-    *,
-    model: Model | None = None,
-    force: bool = False,
-) -> Path:
-    """Write the page, by default beside `second`, and return its path."""
-    songs = [read_midi(first), read_midi(second)]
-    page = Path(output) if output else Path(second).with_suffix(".html")
-    check_output(page, [Path(first), Path(second)], force)
+def comparison_page(songs: list[Song], model: Model) -> bytes:
+    """`songs` is the original and the rewritten one."""
     for song in songs:
         require_notes(song)
-    model = model or load_model()
     melodies = [find_melody(song)[0] for song in songs]
     # Songs on one time line share their bars, even where those were found by ear.
     timelines = [song.events_of("set_tempo", "time_signature") for song in songs]
@@ -50,8 +37,7 @@ def compare(
         "melodyKept": notes_kept(before[melodies[0]], after),
         "harmonyKept": harmony_kept(before, after),
     }
-    write_atomically(page, assemble(HERE / "compare.html", [HERE / "roll.js", HERE / "compare.js"], data))
-    return page
+    return assemble(HERE / "compare.html", [HERE / "roll.js", HERE / "compare.js"], data)
 
 
 def _describe(song: Song, melody: Mask, grid: Grid, model: Model) -> dict[str, Any]:

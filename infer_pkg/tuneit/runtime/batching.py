@@ -18,8 +18,8 @@ Request = tuple[tuple[str, ...], tuple[OnnxValue, ...], Future[list[OnnxValue]]]
 class BatchingSession(Session):
     """While the device is busy, other threads' requests gather. The next thread to get it runs them all as one."""
 
-    def __init__(self, model: bytes, device: str = "cpu", threads: int = 0) -> None:
-        super().__init__(model, device, threads)
+    def __init__(self, model: bytes, device: str = "cpu", threads: int = 0, name: str = "the network") -> None:
+        super().__init__(model, device, threads, name)
         self.device_lock = threading.Lock()
         self.waiting: SimpleQueue[Request] = SimpleQueue()
 

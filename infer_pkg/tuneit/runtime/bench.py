@@ -7,17 +7,18 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import tuneit
 from tuneit.analysis.chart import Analysis, analyse
-from tuneit.arranger.arranger import Settings, arrange
+from tuneit.arranger.arranger import arrange
 from tuneit.arranger.form import find_form
 from tuneit.arranger.generators import SheetGenerator
 from tuneit.arranger.placing import place_style
+from tuneit.arranger.settings import Settings
 from tuneit.arranger.sheet import harmony_planes, lead_roll
 from tuneit.batch.workers import usable_cores
 from tuneit.midi.read import parse_midi
@@ -54,7 +55,7 @@ def measure(model: Model, seconds: float = 8.0) -> dict[str, Any]:
         "provider": networks[0][1].provider,
         "threads": model.threads or usable_cores(),
         "onnxruntime": sys.modules["onnxruntime"].__version__,
-        "tuneit": version("tune-it-up"),
+        "tuneit": tuneit.__version__,
         "cold_start_ms": round(1000 * cold_start),
         "networks": [row for network in networks for row in _latencies(*network, budget, seconds / len(networks))],
         "song": _stages(model, seconds * SONG_SHARE) if model.manifest.generators else None,
@@ -94,7 +95,9 @@ def _networks(model: Model, analysis: Analysis) -> Iterator[tuple[str, Session, 
             yield f"to {target}", generator.session, "scores", sheet_phrases(generator, analysis)
         else:
             yield f"to {target}", generator.session, "redrawn", [cut[:, SOUNDING, None].astype(np.float32)]
-    for name in model.manifest.classifiers:
+    for name, network in model.manifest.classifiers.items():
+        if network.cpu_only and model.device == "cuda":
+            continue
         classifier = model.classifier(name)
         yield name, classifier.session, "probabilities", [classifier.inputs(cut)]
 

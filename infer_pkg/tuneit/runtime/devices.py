@@ -4,12 +4,13 @@ import contextlib
 import ctypes
 import io
 import sys
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import onnxruntime
 
-from tuneit.errors import DeviceError, UsageError
+from tuneit.errors import DeviceError, ModelError, UsageError
 from tuneit.music.arrays import (
     OnnxValue,
 )
@@ -17,6 +18,11 @@ from tuneit.music.arrays import (
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
 FATAL_ONLY = 4
+CAST_TO, UINT8, INT8 = (
+    b"\n\x02to\x18%c\xa0\x01\x02",
+    2,
+    3,
+)  # a Cast's attribute as ONNX stores it, and two of its values
 # The exhaustive search for convolution algorithms takes longer than a song does.
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
 
@@ -27,8 +33,6 @@ onnxruntime.set_default_logger_severity(FATAL_ONLY)
 def check_device(device: str) -> None:
     if device not in DEVICES:
         raise UsageError(f"unknown device '{device}': choose from {', '.join(DEVICES)}")
-    if device == "cuda" and (missing := missing_for_cuda()):
-        raise DeviceError(f"cannot use CUDA: {missing}")
 
 
 @cache
@@ -46,20 +50,31 @@ def missing_for_cuda() -> str | None:
     return None
 
 
+def with_signed_bytes(model: bytes) -> bytes:
+    """The quantised MLP casts its roll of noughts and ones to unsigned bytes, which are far faster on a CPU.
+
+    CUDA multiplies only signed ones, and ONNX Runtime would quietly hand that product back to the CPU.
+    """
+    return model.replace(CAST_TO % UINT8, CAST_TO % INT8) if b"MatMulInteger" in model else model
+
+
 class Session:
     """`threads` of 0 leaves the choice to ONNX Runtime."""
 
-    def __init__(self, model: bytes, device: str = "cpu", threads: int = 0) -> None:
+    def __init__(self, model: bytes, device: str = "cpu", threads: int = 0, name: str = "the network") -> None:
+        self.name, self.device = name, device
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, FATAL_ONLY
         # Between runs the other core has numpy's work to do, or none.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         providers: list[Any] = [CPU]
         if device == "cuda":
+            model = with_signed_bytes(model)
             providers.insert(0, (CUDA, CUDA_OPTIONS))
             with contextlib.redirect_stdout(io.StringIO()):
                 onnxruntime.preload_dlls()
-        self._session = onnxruntime.InferenceSession(model, options, providers, enable_fallback=False)
+        with self._own_errors("load"):
+            self._session = onnxruntime.InferenceSession(model, options, providers, enable_fallback=False)
         self.provider: str = self._session.get_providers()[0]
         if device == "cuda" and self.provider != CUDA:
             raise DeviceError("cannot use CUDA: the CUDA and cuDNN libraries did not load; install the [cuda] extra")
@@ -73,8 +88,22 @@ class Session:
 
     def run_for(self, outputs: list[str], *inputs: OnnxValue) -> list[OnnxValue]:
         feed = {spec.name: values for spec, values in zip(self._session.get_inputs(), inputs, strict=True)}
-        if self.provider == CPU:
-            return self._session.run(outputs, feed)
+        with self._own_errors("run"):
+            return self._session.run(outputs, feed) if self.provider == CPU else self._run_bound(outputs, feed)
+
+    @contextlib.contextmanager
+    def _own_errors(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own
+            cause = str(error).strip().partition("\n")[0]
+            if self.device == "cuda":
+                raise DeviceError(f"cannot use CUDA for {self.name}: {cause}") from error
+            raise ModelError(f"{self.name}: ONNX Runtime cannot {action} it: {cause}") from error
+
+    def _run_bound(self, outputs: list[str], feed: dict[str, OnnxValue]) -> list[OnnxValue]:
         binding = self._session.io_binding()
         for name, values in feed.items():
             binding.bind_cpu_input(name, values)

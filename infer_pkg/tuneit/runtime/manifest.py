@@ -24,6 +24,11 @@ class Network:
     recipe: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def cpu_only(self) -> bool:
+        """CUDA has no operator for decision trees."""
+        return self.file == "rf.onnx"
+
 
 @dataclass(frozen=True)
 class Manifest:

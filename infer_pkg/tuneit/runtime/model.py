@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+import numpy as np
 import tuneit_exported
-from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
 from tuneit.arranger.generators import Generator, RollGenerator, SheetGenerator
-from tuneit.batch.files import PathLike
-from tuneit.errors import DeviceError, ModelError, UsageError
+from tuneit.batch.files import PathLike, as_path
+from tuneit.errors import DeviceError, ModelError, UsageError, whole_number
+from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
+from tuneit.music.song import Song
 from tuneit.performance.feel import Feel
 from tuneit.runtime.batching import BatchingSession
 from tuneit.runtime.classifier import Classifier
@@ -20,7 +22,7 @@ from tuneit.runtime.genres import match_genre
 from tuneit.runtime.manifest import SHEET, Manifest, Network, read_manifest
 
 SHIPPED = Path(tuneit_exported.__file__).parent
-LOAD_ERRORS = (runtime.Fail, runtime.InvalidArgument, runtime.InvalidGraph, runtime.InvalidProtobuf, RuntimeError)
+PHRASE_SHAPE = (1, 2, PHRASE_STEPS, PITCHES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,11 @@ class Model:
     manifest: Manifest
     device: str = "auto"
     threads: int = 0
+
+    @property
+    def identity(self) -> str:
+        """Differs between models that could give different results."""
+        return ascii((sorted(self.manifest.checksums.items()), [g.feel for g in self.manifest.generators.values()]))
 
     def target(self, genre: str) -> str:
         if not self.manifest.generators:
@@ -46,7 +53,7 @@ class Model:
         classifiers = self.manifest.classifiers
         if not classifiers:
             raise UsageError(f"{self.folder}: this model has no classifier")
-        if name is not None and name.casefold() not in classifiers:
+        if name is not None and str(name).casefold() not in classifiers:
             raise UsageError(f"unknown classifier '{name}': choose from {', '.join(classifiers)}")
         return classifiers[(name or next(iter(classifiers))).casefold()]
 
@@ -54,29 +61,50 @@ class Model:
         network = self.classifier_entry(name)
         return Classifier(self._session(network), network.genres, network.encoding)
 
+    def genre_of(self, song: Song) -> dict[str, float]:
+        """Empty if the model has no classifier, or the song no notes."""
+        return self.classifier().of_song(song) if self.manifest.classifiers and len(song.pitched) else {}
+
     def for_batch(self, repays_gpu: bool) -> "Model":
         """Settle `auto`: the GPU takes a second or more to start, so only large jobs get it."""
-        if self.device == "auto" and repays_gpu and not missing_for_cuda():
-            on_gpu = replace(self, device="cuda")
-            try:
-                on_gpu._session(next(iter((self.manifest.classifiers | self.manifest.generators).values())))
-            except DeviceError:
-                pass
-            else:
-                return on_gpu
+        if self.device == "auto" and repays_gpu and not cuda_fault():
+            return replace(self, device="cuda")
         return self if self.device == "cuda" else replace(self, device="cpu", threads=1)
 
     def _session(self, network: Network) -> Session:
         device = "cuda" if self.device == "cuda" else "cpu"
+        if device == "cuda" and network.cpu_only:
+            raise DeviceError(f"{self.folder / network.file}: has operators that CUDA lacks; use --device cpu")
         name = network.half_file if device == "cuda" and network.half_file else network.file
         return _opener(os.getpid())(self.folder / name, self.manifest.checksums[name], device, self.threads)
+
+
+ModelLike = Model | PathLike | None
 
 
 def load_model(folder: PathLike | None = None, device: str = "auto", threads: int = 0) -> Model:
     """The model in `folder`, or the shipped one."""
     check_device(device)
-    path = SHIPPED if folder is None else Path(folder)
-    return Model(path, read_manifest(path), device, threads)
+    if device == "cuda" and (fault := cuda_fault()):
+        raise DeviceError(f"cannot use CUDA: {fault}")
+    path = SHIPPED if folder is None else as_path(folder)
+    return Model(path, read_manifest(path), device, whole_number("threads", threads, least=0))
+
+
+def as_model(model: ModelLike) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
+
+
+@cache
+def cuda_fault() -> str | None:
+    """Why the GPU cannot be used. cuDNN loads at the first convolution, so only a real run can tell."""
+    if missing := missing_for_cuda():
+        return missing
+    try:
+        Model(SHIPPED, read_manifest(SHIPPED), "cuda").classifier("cnn").probabilities(np.zeros(PHRASE_SHAPE, bool))
+    except DeviceError:
+        return "the CUDA and cuDNN libraries did not load; install the [cuda] extra"
+    return None
 
 
 @cache
@@ -88,9 +116,7 @@ def _opener(_process: int) -> Callable[[Path, str, str, int], Session]:
 def _open(path: Path, _checksum: str, device: str, threads: int) -> Session:
     """The unused argument keeps a replaced file from getting a stale session."""
     try:
-        return (BatchingSession if device == "cuda" else Session)(path.read_bytes(), device, threads)
-    except (OSError, *LOAD_ERRORS) as error:
-        cause = str(error).strip().splitlines()[0]
-        if device == "cuda":
-            raise DeviceError(f"cannot use CUDA for {path}: {cause}") from error
-        raise ModelError(f"{path}: ONNX Runtime cannot load it: {cause}") from error
+        content = path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"{path}: {error.strerror}") from error
+    return (BatchingSession if device == "cuda" else Session)(content, device, threads, str(path))

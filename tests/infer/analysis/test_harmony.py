@@ -1,6 +1,6 @@
 from making import ODE
 from tuneit.analysis.chart import analyse
-from tuneit.midi.read import read_midi
+from tuneit.batch.sources import read_midi
 from tuneit.music.chords import CHORD_ROOT
 
 

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,8 @@ from tuneit.arranger.movements import find_movements
 from tuneit.arranger.placing import place_style
 from tuneit.arranger.sheet import harmony_planes, lead_roll
 from tuneit.arranger.sketch import CHORD_LOW, CHORD_SIZE
-from tuneit.midi.read import parse_midi, read_midi
+from tuneit.batch.sources import read_midi
+from tuneit.midi.read import parse_midi
 from tuneit.music.chords import CHORD_TONES
 from tuneit.music.measures import harmony_kept, notes_kept
 from tuneit.music.piano_roll import LOWEST_PITCH, SOUNDING, piano_roll, sixteenths
@@ -159,3 +162,12 @@ def test_strength_goes_from_untouched_to_rewritten(model):
 def test_tiny_and_extreme_songs_keep_their_pitches(model, notes, genre):
     after = transferred(model, band_file({0: notes}), genre)
     assert part(after, "Melody")["pitch"].tolist() == [pitch for _, _, pitch in notes]
+
+
+@pytest.mark.parametrize("genre", GENRES)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_bass_states_the_inputs_bass_note_at_each_change(model, genre, seed):
+    parts = band(seed)
+    bass = part(transferred(model, band_file(parts), genre, seed=seed), "Bass")
+    changes = {start: pitch % 12 for (_, _, before), (start, _, pitch) in pairwise(parts[2]) if pitch != before}
+    assert {start: pitch % 12 for start, pitch in rows(bass, "start", "pitch") if start in changes} == changes

@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -30,3 +32,10 @@ del dropped
 print(len(list(parallel_map(gc.collect, [2] * 4, jobs=2))))
 """
     assert subprocess.check_output([sys.executable, "-c", program], timeout=60).strip() == b"4"
+
+
+def test_windows_gets_no_more_workers_than_it_allows(monkeypatch):
+    asked = []
+    monkeypatch.setattr("tuneit.batch.workers.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("tuneit.batch.workers._processes", lambda jobs: asked.append(jobs) or ThreadPoolExecutor(1))
+    assert len(list(parallel_map(abs, range(999), jobs=128))) == 999 and asked == [61]

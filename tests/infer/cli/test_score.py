@@ -1,7 +1,10 @@
 import csv
 import io
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,3 +57,9 @@ def test_file_names_stay_text(cli, tmp_path, monkeypatch):
     assert cli("score", names[0], "--format", "csv").out.splitlines()[1].startswith("./=SUM(A1).mid,")
     for result in (cli("score", names[1]), cli("transfer", names[1], "--to", "pop"), cli("info", names[1])):
         assert "[red]\\x1b[2Jx" in result.out and "\x1b" not in result.out
+
+
+def test_piped_rows_are_utf8_whatever_the_locale(tmp_path):
+    song = shutil.copy(ODE, tmp_path / "さくら é.mid")
+    command = [sys.executable, "-m", "tuneit", "score", song, "--format", "csv"]
+    assert song.name in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()

@@ -23,7 +23,8 @@ from making import (
     varint,
 )
 from tuneit import MidiError
-from tuneit.midi.read import MAX_BYTES, parse_midi, read_midi
+from tuneit.batch.sources import read_midi
+from tuneit.midi.read import MAX_BYTES, parse_midi
 
 TWO = [(0, 1, 60), (1, 2, 62)]
 PLAIN = midi(chunk(played(60, 62) + END))

@@ -1,4 +1,5 @@
-from making import backing, band, band_file, part, rows, transferred
+import tuneit
+from making import ODE, backing, band, band_file, part, rows, transferred
 from tuneit.music.general_midi import PITCH_BEND
 
 
@@ -20,3 +21,13 @@ def test_bends_follow_the_melody(model):
     assert rows(bends, "time", "data2", "channel") == [
         (time, value, part(after, "Melody")["channel"][0]) for time, value in ((4, 0x50), (5, 0x40))
     ]
+
+
+def test_no_two_tracks_share_one_of_our_names(model):
+    first = tuneit.rewrite(ODE, "jazz", model=model).to_bytes()
+    for keep, names in (
+        ("Melody", ["Accompaniment", "Bass", "Melody"]),
+        ("bass", ["Melody", "Accompaniment", "Bass", "Bass (original)"]),
+    ):
+        again = tuneit.rewrite(first, "pop", model=model, keep=keep).to_mido()
+        assert [track.name for track in again.tracks[1:] if track.name != "Fills"] == names

@@ -7,8 +7,8 @@ import pytest
 import tuneit
 from making import GREENSLEEVES, ODE, SAINTS
 from tuneit.batch.scoring import score_across_songs
+from tuneit.batch.sources import read_midi
 from tuneit.batch.workers import parallel_map
-from tuneit.midi.read import read_midi
 from tuneit.runtime.batching import BatchingSession
 from tuneit.runtime.classifier import played_phrases
 from tuneit.runtime.devices import Session

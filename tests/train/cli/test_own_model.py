@@ -7,7 +7,7 @@ import pytest
 
 import tuneit
 from making import part
-from tuneit.midi.read import read_midi
+from tuneit.batch.sources import read_midi
 from tuneit_train.runs import read_run
 
 
@@ -76,3 +76,10 @@ def test_export_fails_when_the_file_does_not_match_its_source(train_cli, data, t
     np.savez(tmp_path / "run/reference.npz", **reference | {"probabilities": reference["probabilities"][:, ::-1]})
     train_cli("export", tmp_path / "run", "--out", tmp_path / "model").fails(1, "differs from its source")
     assert not (tmp_path / "model").exists()
+
+
+def test_export_replaces_no_file_without_force(train_cli, data, tmp_path):
+    train_cli("classifier", "--data", data.folder, "--kind", "nb", "--out", tmp_path / "run").ok()
+    (tmp_path / "nb.onnx").write_text("precious")
+    train_cli("export", tmp_path / "run", "--out", tmp_path).fails(1, "nb.onnx", "--force")
+    assert (tmp_path / "nb.onnx").read_text() == "precious" and not (tmp_path / "manifest.json").exists()

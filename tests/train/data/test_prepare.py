@@ -84,3 +84,21 @@ def test_listed_songs_are_left_out_and_the_others_keep_their_split(train_cli, co
     }
     listing.write_text("Stomp/absent.mid")
     train_cli("prepare", corpus, "--out", tmp_path / "other", "--leave-out", listing).fails(1, listing, "absent.mid")
+
+
+def test_a_name_that_matches_nothing_is_an_error(train_cli, corpus, published, tmp_path):
+    def prepare(source, *options):
+        return train_cli("prepare", source, "--out", tmp_path / "data", *options)
+
+    prepare(corpus, "--genres", "stomp", "riple").fails(2, "riple", "ripple, stomp")
+    prepare(corpus, "--drop-channel", "riple:2").fails(2, "riple")
+    prepare(corpus, "--drop-channel", f"{corpus.parent.name}:2").fails(2, corpus.parent.name)
+    source = shutil.copytree(corpus, tmp_path / "songs")
+    (source / "Stomp/notes.txt").touch()
+    (tmp_path / "list.txt").write_text("Stomp/notes.txt")
+    prepare(source, "--leave-out", tmp_path / "list.txt").fails(1, "notes.txt")
+    np.savez(tmp_path / "phrases.npz", **published)
+    prepare(tmp_path / "phrases.npz", "--genres", "jazz", "rock").fails(2, "rock")
+    prepare(tmp_path / "phrases.npz", "--drop-channel", "jazz:2").fails(2, "phrases")
+    (tmp_path / "list.txt").write_text(f"{source}/Stomp/0Stomp.mid\n.\\Stomp\\1Stomp.mid\nripple/../Stomp/2Stomp.mid")
+    assert "left out 3: listed" in prepare(source, "--leave-out", tmp_path / "list.txt").ok().out

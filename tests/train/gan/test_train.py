@@ -1,11 +1,16 @@
+import os
+import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 import torch
 
 from tuneit import TuneitError, UsageError
+from tuneit_train.data.dataset import Dataset
+from tuneit_train.data.prepare import prepare
 from tuneit_train.gan import train
 from tuneit_train.gan.batches import draw, load_genre
 from tuneit_train.gan.recipe import GENERATORS, make_recipe
@@ -93,9 +98,9 @@ def test_a_killed_run_resumes_to_the_same_weights(data, tmp_path, monkeypatch):
 
 
 def test_a_run_is_not_resumed_with_other_settings(data, tmp_path):
-    train.start_run(tmp_path, tiny(data))
+    train.start_run(tmp_path, tiny(data), data)
     with pytest.raises(TuneitError, match="another seed"):
-        train.start_run(tmp_path, tiny(data, seed=1))
+        train.start_run(tmp_path, tiny(data, seed=1), data)
 
 
 def test_training_stops_on_nan_and_on_silence(data, tmp_path):
@@ -141,3 +146,29 @@ def test_on_the_gpu_only_the_ema_waits_for_it(data, generator, monkeypatch):
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert all(term.is_cuda and term.isfinite() for term in terms.values())
+
+
+def test_a_run_is_resumed_only_on_its_own_data(corpus, data, tmp_path):
+    train.start_run(tmp_path, tiny(data), data)
+    prepare(corpus, tmp_path / "same", jobs=1)
+    train.start_run(tmp_path, tiny(data), Dataset(tmp_path / "same"))
+    prepare(corpus, tmp_path / "other", drop_channels=[("ripple", 1)], jobs=1)
+    with pytest.raises(TuneitError, match="other data"):
+        train.start_run(tmp_path, tiny(data), Dataset(tmp_path / "other"))
+
+
+def test_machines_with_no_shared_disk_resume_at_one_step(data, tmp_path):
+    recipe = tiny(data, generator="resnet6", steps=4, mixed_precision=False)
+    run(data, replace(recipe, steps=2), tmp_path / "0")
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        group = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(spare.getsockname()[1])}
+    command = [sys.executable, "-W", "error::FutureWarning", "-m", "tuneit_train", "cyclegan", "--data", data.folder]
+    command += ["--generator", "resnet6", "--steps", "4", "--batch-size", "2", "--device", "cpu", "--set", "width=4"]
+
+    def machine(rank):
+        environment = os.environ | group | {"RANK": rank}
+        return subprocess.run([*command, "--out", tmp_path / rank], env=environment, timeout=120).returncode
+
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(machine, "01")) == [0, 0]
+    assert load_tensors(tmp_path / "0/last.pt")["step"] == 4

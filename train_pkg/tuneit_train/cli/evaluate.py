@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import tuneit
-from tuneit.batch.files import check_output
+from tuneit.batch.files import check_output, output_path
 from tuneit.cli.shell import ForceOption, JobsOption
 from tuneit_train.cli.options import DataOption, JudgesOption
 
@@ -21,10 +21,10 @@ def evaluate(
     strength: float = 1.0,
     seed: int = 0,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the figures as JSON.")
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Save the figures as JSON.")
     ] = None,
     picture: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save some phrases before and after, as PNG.")
+        str | None, typer.Option(metavar="FILE", help="Save some phrases before and after, as PNG.")
     ] = None,
     jobs: JobsOption = None,
     force: ForceOption = False,
@@ -36,17 +36,17 @@ def evaluate(
     from tuneit_train.json_files import write_json
 
     for path in filter(None, (output, picture)):
-        check_output(path, [], force)
+        check_output(output_path(path), [], force)
     loaded, dataset, settings = tuneit.load_model(model), Dataset(data), tuneit.Settings(strength=strength, seed=seed)
     report = evaluating.evaluate(
         loaded, dataset, tuneit.load_model(judges) if judges else None, split, limit, rows, settings, jobs
     )
     if output:
-        write_json(output, report)
+        write_json(Path(output), report)
     if picture:
         from tuneit_train.evaluation.pictures import before_and_after
         from tuneit_train.plots import save_figure
 
         source, target = next(iter(report["directions"])).split(" to ")
-        save_figure(before_and_after({f"as {target}": loaded}, dataset, source, target, split), picture)
+        save_figure(before_and_after({f"as {target}": loaded}, dataset, source, target, split), Path(picture))
     print(score_table(report), texture_table(report), sep="\n\n")

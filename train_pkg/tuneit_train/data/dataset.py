@@ -1,5 +1,6 @@
 """The prepared data set: one zip file with an index and one compressed record a song."""
 
+import hashlib
 import io
 import json
 import zipfile
@@ -62,6 +63,12 @@ class Dataset:
     @cached_property
     def genres(self) -> list[str]:
         return sorted({entry.genre for entry in self._entries})
+
+    def digest(self, genres: Collection[str]) -> str:
+        """Differs between data sets whose music or splits differ in these genres."""
+        own = (entry for entry in self._entries if entry.genre in genres)
+        content = [(entry.genre, entry.split, self._archive.getinfo(entry.record).CRC) for entry in own]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
     def choose_genres(self, names: list[str]) -> list[str]:
         genres = sorted({match_genre(name, self.genres) for name in names or self.genres})

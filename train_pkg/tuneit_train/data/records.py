@@ -5,24 +5,32 @@ from pathlib import Path
 
 from tuneit.analysis.beats import is_free_time
 from tuneit.analysis.chart import analyse, require_notes
+from tuneit.batch.sources import read_bytes
 from tuneit.errors import MidiError
-from tuneit.midi.read import parse_midi, read_bytes
+from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
 from tuneit.music.arrays import (
     Ints,
     PianoRoll,
 )
 from tuneit.music.piano_roll import PHRASE_BEATS, runs_as_notes, sixteenths
+from tuneit.report.text import folded
 from tuneit_train.data.dataset import pack_record, phrase_song
 from tuneit_train.data.pieces import fingerprint
 
 
-def song_record(path: Path, drop_channels: list[tuple[str, int]]) -> tuple[bytes, Ints] | str:
+def is_under(folder: str, path: Path, source: Path) -> bool:
+    """Whether the song lies under a folder of that name, or path, in `source`."""
+    place = Path(source.resolve().name, path.parent.relative_to(source))
+    return folded(f"/{Path(folder).as_posix()}/") in folded(f"/{place.as_posix()}/")
+
+
+def song_record(path: Path, source: Path, drop_channels: list[tuple[str, int]]) -> tuple[bytes, Ints] | str:
     """The record and the tune's fingerprint, or the reason to leave the file out."""
     try:
         midi = read_bytes(path)
         song = parse_midi(midi, str(path))
-        for channel in [channel for folder, channel in drop_channels if folder in path.parent.parts]:
+        for channel in [channel for folder, channel in drop_channels if is_under(folder, path, source)]:
             song = replace(song, notes=song.notes[song.notes["channel"] != channel])
             midi = midi_bytes(song)
         require_notes(song)

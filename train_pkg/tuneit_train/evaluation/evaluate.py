@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from tuneit.arranger.arranger import Settings
+from tuneit.arranger.settings import Settings
 from tuneit.batch.workers import parallel_map
 from tuneit.errors import UsageError
 from tuneit.music.arrays import (

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tuneit.analysis.chart import Analysis, analyse
 from tuneit.analysis.roles import MELODY
-from tuneit.arranger.arranger import Settings
+from tuneit.arranger.settings import Settings
 from tuneit.music.arrays import (
     Features,
     Floats,

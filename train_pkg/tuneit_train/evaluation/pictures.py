@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tuneit.analysis.chart import analyse
-from tuneit.arranger.arranger import Settings, arrange
+from tuneit.arranger.arranger import arrange
+from tuneit.arranger.settings import Settings
 from tuneit.music.arrays import Floats
 from tuneit.music.piano_roll import PHRASE_STEPS, phrases, piano_roll, sixteenths
 from tuneit.music.song import Song

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from tuneit.analysis.chart import Analysis
-from tuneit.arranger.arranger import Settings, arrange
+from tuneit.arranger.arranger import arrange
 from tuneit.arranger.generators import Generator
+from tuneit.arranger.settings import Settings
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
 from tuneit.music.arrays import (

@@ -66,6 +66,8 @@ def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
     genres = sorted({*generators, *(genre for network in classifiers.values() for genre in network.genres)})
     cnn_first = dict(sorted(classifiers.items(), key=lambda item: item[0] != "cnn"))
     manifest = Manifest(genres, generators, cnn_first, {name: checksum(content) for name, content in files.items()})
+    for name in files:
+        check_output(out / name, [], force)
     for name, content in files.items():
         write_atomically(out / name, content)
     write_json(out / MANIFEST, asdict(manifest))

@@ -37,7 +37,9 @@ def train_cyclegan(data: Dataset, recipe: Recipe, out: Path, device: str = "auto
     if recipe.critic and not set(recipe.genres) <= set(load_cnn(Path(recipe.critic))[1]):
         raise TuneitError(f"{recipe.critic}: the critic does not know all of {', '.join(recipe.genres)}")
     if hardware.is_main:
-        start_run(out, recipe)
+        start_run(out, recipe, data)
+    if hardware.from_main(digest := data.digest(recipe.genres)) != digest:
+        raise TuneitError(f"{data.folder}: is not the data that the first machine has")
     # Published phrases have no timing, dynamics or instruments to learn from.
     has_feel = recipe.generator == "compact" and data.has_songs
     feels = {genre: fit_feel(data.charts(genre, "train", FEEL_SONGS)) for genre in recipe.genres if has_feel}

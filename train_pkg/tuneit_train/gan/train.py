@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
@@ -54,8 +54,8 @@ def train_networks(data: Dataset, recipe: Recipe, books: list[list[Style]], out:
     critic = _critic(recipe, hardware) if recipe.classifier_weight else None
     phrases = [load_genre(data, genre, "train", recipe.phrases, books) for genre in recipe.genres]
     trainer, progress = Trainer(recipe, phrases, hardware, critic), Progress()
-    if (out / LAST).exists():
-        state = load_tensors(out / LAST)
+    # Machines need not share a disk, so all take the checkpoint that the first one has.
+    if state := hardware.from_main(load_tensors(out / LAST) if hardware.is_main and (out / LAST).exists() else None):
         trainer.restore(state)
         progress = Progress(**state["progress"])
     if not hardware.is_main:
@@ -79,14 +79,20 @@ def train_networks(data: Dataset, recipe: Recipe, books: list[list[Style]], out:
     return progress
 
 
-def start_run(out: Path, recipe: Recipe) -> None:
-    """Save the recipe, or make sure that the run being resumed had the same one."""
-    if not (out / DESCRIPTION).exists():
-        describe_run(out, kind="cyclegan", genres=recipe.genres, recipe=asdict(recipe))
-        return
-    saved = read_run(out)["recipe"]
-    if differing := [name for name, value in asdict(recipe).items() if saved.get(name) != value]:
+def start_run(out: Path, recipe: Recipe, data: Dataset) -> None:
+    """Save the recipe, or make sure that the run being resumed had the same one and the same data."""
+    digest = data.digest(recipe.genres)
+    saved: dict[str, Any] = (
+        read_run(out)
+        if (out / DESCRIPTION).exists()
+        else {"kind": "cyclegan", "genres": recipe.genres, "recipe": asdict(recipe)}
+    )
+    if differing := [name for name, value in asdict(recipe).items() if saved["recipe"].get(name) != value]:
         raise TuneitError(f"{out}: holds a run with another {differing[0]}; repeat its settings or choose a new --out")
+    # A run from 0.1.0 does not say what its data was, so it takes the first that it is given.
+    if saved.setdefault("data", digest) != digest:
+        raise TuneitError(f"{out}: holds a run on other data than {data.folder}; choose a new --out")
+    describe_run(out, **saved)
 
 
 def _train_stretch(trainer: Trainer, bar: tqdm) -> dict[str, float]:

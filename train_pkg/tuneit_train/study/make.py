@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from tuneit.analysis.chart import analyse
-from tuneit.arranger.arranger import Settings, arrange
+from tuneit.arranger.arranger import arrange
+from tuneit.arranger.settings import Settings
 from tuneit.batch.files import check_output, write_atomically
 from tuneit.music.song import Song
 from tuneit.report.assemble import assemble, playable

@@ -1,0 +1,98 @@
+"""The calls that take one song, in any form, and return values. None of them writes to a disk."""
+
+import io
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import mido
+import numpy as np
+
+from tuneit.analysis.chart import analyse
+from tuneit.arranger.arranger import arrange
+from tuneit.arranger.settings import Settings, with_options
+from tuneit.batch.files import PathLike, check_output, output_path, write_atomically
+from tuneit.batch.sources import Source, path_of, read_midi
+from tuneit.batch.stamp import stamped, transfer_stamp
+from tuneit.midi.write import midi_bytes
+from tuneit.music.arrays import Features, Indices, Probabilities
+from tuneit.report.summary import Summary, summarise
+from tuneit.runtime.classifier import Classifier, likeliest, played_phrases
+from tuneit.runtime.genres import match_genre
+from tuneit.runtime.model import Model, ModelLike, as_model
+
+
+@dataclass(frozen=True)
+class Rewrite(Summary):
+    """A rewritten song, and what the rewriting did."""
+
+    content: bytes = field(repr=False)
+    input: Path | None = None
+
+    def to_bytes(self) -> bytes:
+        return self.content
+
+    def to_mido(self) -> mido.MidiFile:
+        return mido.MidiFile(file=io.BytesIO(self.content))
+
+    def save(self, path: PathLike, *, force: bool = False) -> Path:
+        """Write the file whole or not at all. Replacing one needs `force`, and the input is never replaced."""
+        output = output_path(path, f"{self.input.stem}.mid" if self.input else None)
+        check_output(output, [self.input] if self.input else [], force)
+        write_atomically(output, self.content)
+        return output
+
+
+@dataclass(frozen=True)
+class Score:
+    path: Path | None  # None for a song that came from memory
+    genre: str | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    # By phrase, counted from 0 in steps of 16 quarter notes. Near-empty phrases are absent.
+    phrases: dict[int, dict[str, float]] = field(default_factory=dict)
+    repairs: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def rewrite(
+    source: Source, to: str, *, settings: Settings | None = None, model: ModelLike = None, **options: Any
+) -> Rewrite:
+    """The song in the genre `to`. Options such as `seed=2` override the `settings` of the same names."""
+    model = as_model(model)
+    target, settings = model.target(to), checked_settings(settings, options, model)
+    song = read_midi(source)
+    analysis = analyse(song, settings.melody_track)
+    before = model.genre_of(song)
+    genre = settings.source or (likeliest(before) if before else None)
+    result = arrange(analysis, model.generator(target), replace(settings, source=genre))
+    content = midi_bytes(stamped(result, transfer_stamp(song, model, target, settings)))
+    summary = replace(summarise(analysis, result, genre, target), before=before, after=model.genre_of(result))
+    return Rewrite(content, path_of(source), **vars(summary))
+
+
+def score(source: Source, *, model: ModelLike = None, classifier: str | None = None) -> Score:
+    """The song's genre. Raises MidiError if it has none."""
+    network, song = as_model(model).classifier(classifier), read_midi(source)
+    numbers, rolls = played_phrases(song)
+    return make_score(path_of(source), network, numbers, network.probabilities(rolls), song.repairs)
+
+
+def piano_rolls(source: Source) -> Features:
+    """What the classifiers hear: the phrases that hold music, as float32 of shape (phrases, 2, 64, 84).
+
+    Channel 0 is the notes that sound and channel 1 their onsets, on sixteenths, from MIDI note 24 up.
+    """
+    return played_phrases(read_midi(source))[1].astype(np.float32, "C")
+
+
+def checked_settings(settings: Settings | None, options: dict[str, Any], model: Model) -> Settings:
+    settings = with_options(settings, options)
+    return replace(settings, source=match_genre(settings.source, model.manifest.genres) if settings.source else None)
+
+
+def make_score(
+    path: Path | None, classifier: Classifier, numbers: Indices, odds: Probabilities, repairs: tuple[str, ...]
+) -> Score:
+    overall = classifier.by_genre(odds.mean(axis=0))
+    by_phrase = dict(zip(numbers.tolist(), map(classifier.by_genre, odds), strict=True))
+    return Score(path, likeliest(overall), overall, by_phrase, repairs)

@@ -1,0 +1,53 @@
+"""What a user can ask of a transfer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+from typing import Any
+
+from tuneit.errors import UsageError, whole_number
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each value is checked and put in one form, so that equal wishes give equal settings."""
+
+    source: str | None = None
+    strength: float = 1.0
+    seed: int = 0
+    melody_track: int | None = None
+    keep: Iterable[str | int] | str | int = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.strength, Real) or not 0 <= self.strength <= 1:
+            raise UsageError(f"strength must be from 0 to 1, not {self.strength!r}")
+        if not isinstance(self.source, str | None):
+            raise UsageError(f"source must be a genre's name, not {self.source!r}")
+        plain = {
+            "strength": float(self.strength),
+            "seed": whole_number("seed", self.seed),
+            "melody_track": None if self.melody_track is None else whole_number("melody_track", self.melody_track),
+            "keep": choices("keep", self.keep),
+        }
+        vars(self).update(plain)
+
+
+def choices(name: str, value: object) -> tuple[str | int, ...]:
+    """One number or name, or several, as a tuple. "12" is track 12."""
+    if value is None:
+        return ()
+    several = list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+    if not all(isinstance(one, str | Integral) and not isinstance(one, bool) for one in several):
+        raise UsageError(f"{name} takes numbers and names, not {value!r}")
+    texts = {str(one).strip() for one in several}
+    return tuple(int(text) if text.isdecimal() else text for text in sorted(texts))
+
+
+def with_options(settings: Settings | None, options: dict[str, Any]) -> Settings:
+    """Keyword arguments override the settings of the same names."""
+    if not isinstance(settings, Settings | None):
+        raise UsageError(f"settings must be a tuneit.Settings, not {settings!r}")
+    known = [field.name for field in fields(Settings)]
+    if unknown := [name for name in options if name not in known]:
+        raise UsageError(f"unknown setting '{unknown[0]}': choose from {', '.join(known)}")
+    return replace(settings or Settings(), **options)
