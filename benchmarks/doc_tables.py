@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from tuneit.cli.tables import markdown_table
-from tuneit_train.evaluation.tables import SCORES, percent, score_table, texture_table
+from tuneit_train.evaluation.tables import SCORES, analysis_table, percent, score_table, texture_table
 
 RESULTS = Path(__file__).with_name("results")
 DOCS = Path(__file__).parent.parent / "docs"
@@ -38,9 +38,8 @@ def speed():
     return markdown_table(["work", "way", "seconds", "times the paper's speed", "peak MB"], rows)
 
 
-def beat_tracking():
-    rows = [[genre, f"{row['recognised']:.0%}", row["f_measure"]] for genre, row in result("beat-tracking").items()]
-    return markdown_table(["genre", "recognised as free time", "beat F-measure"], rows)
+def analysis():
+    return analysis_table(result("analysis"))
 
 
 def by_metre():
@@ -77,7 +76,7 @@ def paper_transfers(*names, systems=("model",)):
 
 TABLES = {
     "speed": speed,
-    "beat-tracking": beat_tracking,
+    "analysis": analysis,
     "scores": lambda: score_table(result("shipped")),
     "texture": lambda: texture_table(result("shipped")),
     "by-metre": by_metre,

@@ -6,10 +6,11 @@ import pytest
 import torch
 
 import tuneit
-from tuneit.analysis.chart import analyse
+from tuneit.analysis.analyse import analyse
 from tuneit.batch.sources import read_midi
 from tuneit.runtime.bench import SONG, sheet_phrases
 from tuneit.runtime.classifier import played_phrases
+from tuneit.runtime.model import shipped_model
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.prepare import prepare
 from tuneit_train.gan.batches import load_genre
@@ -28,10 +29,10 @@ TRAINING_BATCH = 4
 def test_generator(benchmark, way):
     benchmark.group = f"generator, {BATCH} phrases"
     song, generator = read_midi(SONG), tuneit.load_model().generator("jazz")
-    sheets = [values[:BATCH] for values in sheet_phrases(generator, analyse(song))]
+    sheets = [values[:BATCH] for values in sheet_phrases(generator, analyse(song, shipped_model()))]
     with torch.inference_mode():
         if way == "paper":
-            rolls = torch.from_numpy(played_phrases(song)[1][:BATCH, :1]).float()
+            rolls = torch.from_numpy(played_phrases(song, shipped_model())[1][:BATCH, :1]).float()
             benchmark.pedantic(ResNet(9, 64).eval(), (rolls,), rounds=3, warmup_rounds=1)
         elif way == "tuneit":
             benchmark(generator.session.run, "scores", *sheets)

@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import tuneit
-from tuneit.analysis.chart import analyse
+from tuneit.analysis.analyse import analyse
 from tuneit.arranger.arranger import arrange
 from tuneit.batch.sources import read_midi
 from tuneit_train.data.dataset import Dataset
@@ -26,7 +26,7 @@ def ode_to_joy():
     versions = {"examples/ode-to-joy.mid": song}
     for genre in ("jazz", "pop"):
         versions[f"--to {genre} --from classic"] = arrange(
-            analyse(song), model.generator(genre), tuneit.Settings("classic")
+            analyse(song, model), model.generator(genre), tuneit.Settings("classic")
         )
     figure = Figure((10, 5.4), layout="constrained")
     for axis, (title, music) in zip(figure.subplots(len(versions), sharex=True), versions.items(), strict=True):

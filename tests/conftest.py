@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,21 +69,35 @@ def outside_data():
     return Path(os.environ["TUNEIT_DATA"])
 
 
-@pytest.fixture
-def page():
-    """A tab in headless Chromium that fails the test on any script error or network request."""
-    import shutil
+BROWSERS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
 
+
+@pytest.fixture(scope="module")
+def playwright():
     from playwright.sync_api import sync_playwright
 
-    browser_path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not browser_path:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_path)
-        tab, faults = browser.new_page(), []
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    """Chromium, or the one that TUNEIT_BROWSER names."""
+    kind = os.environ.get("TUNEIT_BROWSER", "chromium")
+    if not (path := next(filter(None, map(shutil.which, BROWSERS[kind])), None)):
+        pytest.skip(f"{kind} is not installed")
+    channel = {"channel": "moz-firefox"} if kind == "firefox" else {}
+    with getattr(playwright, kind).launch(executable_path=path, **channel) as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails the test on any script error or network request."""
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        tab, faults = context.new_page(), []
+        tab.set_default_timeout(10_000)
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("request", lambda request: request.url.startswith(("file:", "blob:")) or faults.append(request.url))
         yield tab
-        browser.close()
     assert faults == []

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from tuneit.errors import DeviceError, MidiError, ModelError, TuneitError, UsageError
 
 if TYPE_CHECKING:
-    from tuneit.api import Rewrite, Score, piano_rolls, rewrite, score
+    from tuneit.analysis.chart import Chart
+    from tuneit.api import Rewrite, Score, chart, piano_rolls, rewrite, score
     from tuneit.arranger.settings import Settings
+    from tuneit.batch.auditioning import audition
     from tuneit.batch.scoring import score_many
     from tuneit.batch.sidecars import compare, render_audio
     from tuneit.batch.transferring import Transfer, transfer, transfer_many
@@ -19,6 +21,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.2.0.dev0"
 __all__ = [
+    "Chart",
     "DeviceError",
     "MidiError",
     "Model",
@@ -29,6 +32,8 @@ __all__ = [
     "Transfer",
     "TuneitError",
     "UsageError",
+    "audition",
+    "chart",
     "compare",
     "load_model",
     "piano_rolls",
@@ -40,8 +45,10 @@ __all__ = [
     "transfer_many",
 ]
 _MODULES = {
-    "api": ("Rewrite", "Score", "piano_rolls", "rewrite", "score"),
+    "analysis.chart": ("Chart",),
+    "api": ("Rewrite", "Score", "chart", "piano_rolls", "rewrite", "score"),
     "arranger.settings": ("Settings",),
+    "batch.auditioning": ("audition",),
     "batch.scoring": ("score_many",),
     "batch.sidecars": ("compare", "render_audio"),
     "batch.transferring": ("Transfer", "transfer", "transfer_many"),

@@ -1,6 +1,7 @@
 """The calls that take one song, in any form, and return values. None of them writes to a disk."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,18 +9,19 @@ from typing import Any
 import mido
 import numpy as np
 
-from tuneit.analysis.chart import analyse
+from tuneit.analysis.analyse import analyse
+from tuneit.analysis.chart import Chart, make_chart
 from tuneit.arranger.arranger import arrange
-from tuneit.arranger.settings import Settings, with_options
+from tuneit.arranger.settings import Settings, choices, with_options
 from tuneit.batch.files import PathLike, check_output, output_path, write_atomically
-from tuneit.batch.sources import Source, path_of, read_midi
+from tuneit.batch.sources import Source, load_chart, path_of, read_midi
 from tuneit.batch.stamp import stamped, transfer_stamp
 from tuneit.midi.write import midi_bytes
 from tuneit.music.arrays import Features, Indices, Probabilities
 from tuneit.report.summary import Summary, summarise
 from tuneit.runtime.classifier import Classifier, likeliest, played_phrases
 from tuneit.runtime.genres import match_genre
-from tuneit.runtime.model import Model, ModelLike, as_model
+from tuneit.runtime.model import Model, ModelLike, as_model, shipped_model
 
 
 @dataclass(frozen=True)
@@ -61,19 +63,32 @@ def rewrite(
     model = as_model(model)
     target, settings = model.target(to), checked_settings(settings, options, model)
     song = read_midi(source)
-    analysis = analyse(song, settings.melody_track)
+    analysis = analyse(song, model, choices("melody_track", settings.melody_track), load_chart(settings.chart))
     before = model.genre_of(song)
     genre = settings.source or (likeliest(before) if before else None)
     result = arrange(analysis, model.generator(target), replace(settings, source=genre))
     content = midi_bytes(stamped(result, transfer_stamp(song, model, target, settings)))
-    summary = replace(summarise(analysis, result, genre, target), before=before, after=model.genre_of(result))
+    summary = replace(
+        summarise(analysis, result, replace(settings, source=genre), target),
+        before=before,
+        after=model.genre_of(result),
+    )
     return Rewrite(content, path_of(source), **vars(summary))
+
+
+def chart(
+    source: Source, *, model: ModelLike = None, melody_track: Iterable[str | int] | str | int | None = None
+) -> Chart:
+    """The song's key, bars, chords, melody and sections."""
+    analysis = analyse(read_midi(source), as_model(model), choices("melody_track", melody_track))
+    return make_chart(analysis, path_of(source))
 
 
 def score(source: Source, *, model: ModelLike = None, classifier: str | None = None) -> Score:
     """The song's genre. Raises MidiError if it has none."""
-    network, song = as_model(model).classifier(classifier), read_midi(source)
-    numbers, rolls = played_phrases(song)
+    model = as_model(model)
+    network, song = model.classifier(classifier), read_midi(source)
+    numbers, rolls = played_phrases(song, model)
     return make_score(path_of(source), network, numbers, network.probabilities(rolls), song.repairs)
 
 
@@ -82,12 +97,13 @@ def piano_rolls(source: Source) -> Features:
 
     Channel 0 is the notes that sound and channel 1 their onsets, on sixteenths, from MIDI note 24 up.
     """
-    return played_phrases(read_midi(source))[1].astype(np.float32, "C")
+    return played_phrases(read_midi(source), shipped_model())[1].astype(np.float32, "C")
 
 
 def checked_settings(settings: Settings | None, options: dict[str, Any], model: Model) -> Settings:
     settings = with_options(settings, options)
-    return replace(settings, source=match_genre(settings.source, model.manifest.genres) if settings.source else None)
+    source = match_genre(settings.source, model.manifest.genres) if settings.source else None
+    return replace(settings, source=source, chart=load_chart(settings.chart))
 
 
 def make_score(

@@ -1,92 +1,101 @@
-"""Finds the beat of a performance that was recorded without a click."""
+"""Finds the beat: where a file's own grid really lies, or the pulse of a performance recorded without a click."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tuneit.music.arrays import (
-    Floats,
-    Indices,
-    Notes,
-    Scores,
-    Times,
-)
+from tuneit.analysis.accents import frames_on_onsets
+from tuneit.analysis.networks import Networks, frame_scores, log_softmax
+from tuneit.music.arrays import Indices, Scores, Times
+from tuneit.music.grid import metres
 from tuneit.music.song import Song
 
 SUBDIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12])
+PLACES = 960  # in a quarter note
+DIRECTIONS = np.exp(2j * np.pi * SUBDIVISIONS[:, None] * np.arange(PLACES) / PLACES)
 ON_GRID = 0.17
 FEWEST_ONSETS = 24
 LONGEST_TRACKED_SECONDS = 4 * 3600
+OFFSETS = np.arange(-96, 96) / 192
+OWN_GRID_FITS = 0.65  # of the best fit
 
 FRAME = 0.02
-PERIODS = np.arange(14, 62)  # in frames: 214 to 49 beats a minute
-USUAL_PERIOD = 28
-TEMPO_PRIOR = 0.6
-TEMPO_INERTIA = 30.0
-MISSED_BEAT = 0.5
-HALF_BEAT = 0.25
+PERIODS = np.unique(np.geomspace(12, 120, 48).round().astype(int))  # in frames: 250 to 25 beats a minute
+TEMPO_TRUST, TEMPO_INERTIA = 0.5, 6.0
+BEAT_BIAS, SILENT_BEAT = 1.0, -2.0  # in log-odds
+
+
+def _phases(song: Song) -> NDArray[np.complex128]:
+    """For each subdivision, the mean direction of the onsets around it."""
+    starts, bars = song.notes["start"], np.array(list(metres(song)))
+    places = np.rint((starts - bars[np.searchsorted(bars, starts, "right") - 1]) * PLACES).astype(int) % PLACES
+    return DIRECTIONS @ np.bincount(places, None, PLACES) / len(starts)
 
 
 def is_free_time(song: Song) -> bool:
     """Whether the onsets ignore every subdivision of the file's own beat."""
-    onsets = np.unique(song.pitched["start"])
-    if len(onsets) < FEWEST_ONSETS or song.seconds(song.pitched["end"].max()) > LONGEST_TRACKED_SECONDS:
+    onsets = np.count_nonzero(np.diff(song.pitched["start"])) + 1
+    if onsets < FEWEST_ONSETS or song.seconds(song.pitched["end"].max()) > LONGEST_TRACKED_SECONDS:
         return False
-    agreement = np.cos(2 * np.pi * SUBDIVISIONS[:, None] * (song.notes["start"] % 1)).mean(axis=1)
-    return bool(agreement.max() < ON_GRID + 1 / np.sqrt(len(onsets)))
+    return bool(np.abs(_phases(song)).max() < ON_GRID + 1 / np.sqrt(onsets))
 
 
-def track_beats(song: Song) -> Times:
-    """Beat times in quarter notes, from at or before the first note to after the last.
+def grid_offset(song: Song) -> float:
+    """How far the music lies after the file's beats, in quarter notes; 0 if it is on the file's sixteenths."""
+    if len(song.notes) < FEWEST_ONSETS:
+        return 0.0
+    fit = (_phases(song) @ np.exp(-2j * np.pi * SUBDIVISIONS[:, None] * OFFSETS)).real
+    return 0.0 if fit[OFFSETS * 4 % 1 == 0].max() > OWN_GRID_FITS * fit.max() else float(OFFSETS[fit.argmax()])
 
-    Dynamic programming over (beat time, beat period) finds the path that lands on strong onsets with the least change
-    of tempo.
-    """
-    notes = song.pitched
-    start, end = song.seconds(notes["start"]), song.seconds(notes["end"])
-    origin = start[0] - PERIODS[-1] * FRAME
-    strength = _onset_strength(notes, start - origin, end - start)
-    beats = origin + FRAME * _best_path(strength)
-    beats = _snap(beats, start)
-    beats = beats[max(np.searchsorted(beats, start[0] + FRAME, "right") - 1, 0) :]
+
+def track_beats(song: Song, networks: Networks) -> tuple[Times, Scores]:
+    """Beat times from at or before the first note to after the last, and each one's log-odds of being a downbeat."""
+    onsets, features = frames_on_onsets(song)
+    onsets, scores = song.seconds(onsets), frame_scores(networks, "beats", features)
+    origin = onsets[0] - (PERIODS[-1] + 1) * FRAME
+    frames = np.rint((onsets - origin) / FRAME).astype(int)
+    strength = np.full(frames[-1] + PERIODS[0], SILENT_BEAT)
+    for shift in (-1, 0, 1):
+        np.maximum.at(strength, frames + shift, scores[:, 0] + BEAT_BIAS - 0.2 * abs(shift))
+    nearest = np.searchsorted((frames[1:] + frames[:-1]) / 2, np.arange(len(strength)))
+    tempo = log_softmax(scores[:, 2:])
+    tempo = TEMPO_TRUST * np.maximum(tempo - tempo.max(axis=1, keepdims=True), -6)
+    beats = _snap(origin + FRAME * _best_path(strength, tempo, nearest), onsets)
+    start, end = song.seconds(song.pitched["start"][0]), song.seconds(song.pitched["end"].max())
+    beats = beats[np.clip(np.searchsorted(beats, start + 2 * FRAME, "right") - 1, 0, len(beats) - 2) :]
     period = beats[-1] - beats[-2]
-    beats = np.append(beats, np.arange(beats[-1] + period, end.max() + 2 * period, period))
-    beats[0] = np.clip(beats[0], 0, start[0])
-    return song.quarters(beats)
+    beats = np.append(beats, np.arange(beats[-1] + period, end + 2 * period, period))
+    beats[0] = min(beats[0], start)
+    onset = np.searchsorted((onsets[1:] + onsets[:-1]) / 2, beats)
+    # Given that there is a beat here.
+    share = np.exp(np.logaddexp(0, -scores[onset, 0]) - np.logaddexp(0, -scores[onset, 1])).clip(0.02, 0.98)
+    share = np.where(np.abs(onsets[onset] - beats) < 3 * FRAME, share, 0.15)
+    return song.quarters(beats), np.log(share / (1 - share))[:-1]
 
 
-def _onset_strength(notes: Notes, start: Times, duration: Times) -> Floats:
-    # Long, loud and low notes tend to fall on the beat.
-    weight = np.sqrt(np.minimum(duration, 1.0)) * (notes["velocity"] + 30) * np.where(notes["pitch"] < 52, 1.7, 1.0)
-    frames = np.rint(start / FRAME).astype(int)
-    strength = np.bincount(frames, weight, frames[-1] + 2 * PERIODS[-1])
-    strength = np.convolve(strength, [0.35, 0.8, 1, 0.8, 0.35], "same") ** 0.7
-    window = np.hanning(min(301, len(strength)))
-    level = np.sqrt(np.convolve(strength**2, window / window.sum(), "same"))
-    return strength / (level + 0.1 * level.mean())
+def _best_path(strength: Scores, tempo: Scores, nearest: Indices) -> Indices:
+    """Dynamic programming over (beat time, beat period): likely onsets, likely periods, and little change of tempo.
 
-
-def _best_path(strength: Floats) -> Indices:
+    `tempo` scores the periods at each onset, and `nearest` is each frame's onset.
+    """
     frames, shortest, longest = len(strength), int(PERIODS[0]), int(PERIODS[-1])
     log_period = np.log(PERIODS)
-    change_cost = (TEMPO_INERTIA * np.abs(log_period[:, None] - log_period) ** 1.5).astype(np.float32)
-    prior = TEMPO_PRIOR * (log_period - np.log(USUAL_PERIOD)) ** 2 + MISSED_BEAT
-    weight = np.sqrt(PERIODS / USUAL_PERIOD)
+    change_cost = (TEMPO_INERTIA * np.abs(log_period[:, None] - log_period)).astype(np.float32)
     # leaving[t, p]: the best score of a path with a beat at frame t and its next beat PERIODS[p] later.
-    leaving = np.zeros((frames, len(PERIODS)), np.float32)
-    columns, halves, thirds = np.arange(len(PERIODS)), PERIODS // 2, PERIODS // 3
+    leaving, columns = np.zeros((frames, len(PERIODS)), np.float32), np.arange(len(PERIODS))
 
     def arriving(now: Indices | int) -> Scores:
         """The score of a beat at this frame, for each period that may have led to it."""
-        between = np.maximum(strength[now - halves], strength[now - thirds])
-        gain = weight * (strength[now] + HALF_BEAT * between - prior)
+        gain = strength[now] + tempo[nearest[now - PERIODS // 2], columns]
         return (leaving[now - PERIODS, columns] + gain).astype(np.float32)
 
     # numpy takes a maximum over the first axis far faster than it says where that was, so only the way back asks.
-    for first in range(longest + 1, frames, shortest):
+    for first in range(longest, frames, shortest):
         scores = arriving(np.arange(first, min(first + shortest, frames))[:, None])
         leaving[first : first + shortest] = (scores.T.copy()[:, :, None] - change_cost[:, None]).max(axis=0)
-    frame, period = np.unravel_index(leaving[-longest:].argmax(), (longest, len(PERIODS)))
-    path = [frames - longest + int(frame)]
-    while path[-1] > longest:
+    ends = np.where(np.arange(-longest, 0)[:, None] + PERIODS >= 0, leaving[-longest:], -np.inf)
+    frame, period = np.unravel_index(ends.argmax(), ends.shape)
+    path = [frames - longest + int(frame) + int(PERIODS[period]), frames - longest + int(frame)]
+    while path[-1] >= longest:
         period = (arriving(path[-1]) - change_cost[period]).argmax()
         path.append(path[-1] - int(PERIODS[period]))
     return np.array(path[::-1])

@@ -1,6 +1,6 @@
 """One song in, its arrangement out."""
 
-from tuneit.analysis.chart import Analysis
+from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.form import find_form
 from tuneit.arranger.generators import Generator, Parts
 from tuneit.arranger.settings import Settings, choices
@@ -15,8 +15,8 @@ def arrange(analysis: Analysis, generator: Generator, settings: Settings, rewrit
     song, strength = analysis.song, settings.strength
     kept = kept_notes(song, choices("keep", settings.keep))
     if strength == 0:
-        return pass_through(song, kept | ~song.notes["drum"])
+        return pass_through(analysis, kept | song.is_pitched)
     form, timing = find_form(analysis.chart), find_timing(analysis, generator.feel, strength)
     written = generator.write(form, timing, settings.source, settings.seed) if rewrite else Parts({})
-    parts = mix(form, timing, written, strength, kept[~song.notes["drum"]])
+    parts = mix(form, timing, written, strength, kept[song.is_pitched])
     return build_song(parts, written.pedal, generator.feel, form, timing, kept)

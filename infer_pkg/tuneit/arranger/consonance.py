@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
+from tuneit.analysis.step_chart import StepChart
 from tuneit.arranger.sheet import CHROMA
 from tuneit.arranger.sketch import BASS_LENGTH, CHORD_LENGTH, CHORD_SIZE, PUSHED
 from tuneit.music.arrays import (
@@ -23,7 +23,7 @@ INVERSION = np.array([0, 2, 2, 0, 0, 2, 2, 2, 2, 2, 2, 2])
 LONGEST_RUN_NOTE = 2  # in steps
 
 
-def class_costs(chart: Chart, planes: Features, sketch: Sketch) -> Ints:
+def class_costs(chart: StepChart, planes: Features, sketch: Sketch) -> Ints:
     """(bass and chords, steps, 12)."""
     tones, chroma = CHORD_TONES[chart.harmony["chord"]], planes[..., CHROMA]
     scale = SCALES[chart.harmony["scale"]]
@@ -44,12 +44,12 @@ def class_costs(chart: Chart, planes: Features, sketch: Sketch) -> Ints:
     return np.stack([_bass_costs(chart, sketch, tones, passing), chords]).astype(np.uint8)
 
 
-def chord_beats(chart: Chart, sketch: Sketch) -> Indices:
+def chord_beats(chart: StepChart, sketch: Sketch) -> Indices:
     """The beat whose harmony each step's chord plays."""
     return np.minimum(np.arange(len(sketch)) // STEPS_PER_BEAT + sketch[:, PUSHED], len(chart.beats) - 1)
 
 
-def _bass_costs(chart: Chart, sketch: Sketch, tones: Mask, passing: Mask) -> Ints:
+def _bass_costs(chart: StepChart, sketch: Sketch, tones: Mask, passing: Mask) -> Ints:
     harmony, length = chart.harmony, sketch[:, BASS_LENGTH]
     own = np.eye(12, dtype=bool)[harmony["bass"]]
     inversion = INVERSION[(np.arange(12) - CHORD_ROOT[harmony["chord"]][:, None]) % 12]

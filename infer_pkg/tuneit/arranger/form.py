@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
 from tuneit.analysis.roles import FILL, MELODY
+from tuneit.analysis.step_chart import StepChart
 from tuneit.music.arrays import (
     Indices,
     Mask,
@@ -31,7 +31,7 @@ class Form:
     ending: int | None  # the beat of the final chord
 
 
-def find_form(chart: Chart) -> Form:
+def find_form(chart: StepChart) -> Form:
     level, origin = _levels(chart), _origins(chart)
     bars = np.arange(len(level))
     phase = bars - np.maximum.accumulate(np.where(np.diff(level, prepend=-1) != 0, bars, 0))
@@ -39,7 +39,7 @@ def find_form(chart: Chart) -> Form:
     return Form(level[origin], origin, phase[origin], resting, _ending(chart, resting))
 
 
-def _levels(chart: Chart) -> Indices:
+def _levels(chart: StepChart) -> Indices:
     """Follow the input's density and loudness, changing only when a passage is long enough to repay it."""
     bar = chart.bar
     of_note, beats = bar[chart.notes["step"] // STEPS_PER_BEAT], np.bincount(bar)
@@ -51,7 +51,7 @@ def _levels(chart: Chart) -> Indices:
     return viterbi(-misfit, SWITCH_COST)
 
 
-def _origins(chart: Chart) -> Indices:
+def _origins(chart: StepChart) -> Indices:
     """Bars repeat when their tune does for several bars, or their chords if there is no tune."""
     melody = chart.notes[chart.notes["role"] == MELODY]
     events = np.unique(melody["step"].astype(np.int64) * 128 + melody["pitch"])
@@ -72,7 +72,7 @@ def _origins(chart: Chart) -> Indices:
     return origin
 
 
-def _rests(chart: Chart) -> Mask:
+def _rests(chart: StepChart) -> Mask:
     heard, is_support = chart.beats["heard"], chart.notes["role"] > FILL
     run = np.cumsum(np.diff(heard, prepend=heard[0]))
     shortest = SHORTEST_REST if is_support.mean() > 0.05 else SHORTEST_BARE_REST
@@ -90,10 +90,10 @@ def _rests(chart: Chart) -> Mask:
     return resting
 
 
-def _ending(chart: Chart, resting: Mask) -> int | None:
+def _ending(chart: StepChart, resting: Mask) -> int | None:
     """The last downbeat or change of chord that a note of the input starts on or leads into."""
     playing = np.flatnonzero(~resting)
-    if playing[-1] < LONGEST_LOOP:
+    if not len(playing) or playing[-1] < LONGEST_LOOP:
         return None
     last = min((int(chart.notes["step"].max()) + 2) // STEPS_PER_BEAT, int(playing[-1]))
     enters = np.append(True, resting[:-1])

@@ -5,11 +5,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from tuneit.analysis.chart import Analysis
+from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY, find_roles
+from tuneit.analysis.step_chart import StepChart
 from tuneit.arranger.consonance import PASSING_NOTE, class_costs
 from tuneit.arranger.form import Form
 from tuneit.arranger.movements import find_movements
+from tuneit.arranger.offbeat_changes import follow_offbeat_changes
 from tuneit.arranger.placing import place_style
 from tuneit.arranger.sheet import harmony_planes, lead_roll
 from tuneit.arranger.voicing import voice_bass, voice_chords
@@ -31,11 +33,12 @@ from tuneit.music.piano_roll import (
     runs_as_notes,
     sixteenths,
 )
-from tuneit.music.song import Song, in_order, make_notes
+from tuneit.music.skyline import TOP_VOICE_FLOOR, on_top
+from tuneit.music.song import in_order, make_notes
 from tuneit.performance.feel import Feel, Timing
 from tuneit.runtime.devices import CPU, Session
 from tuneit.runtime.windows import run_in_windows
-from tuneit.styles.style import Style, choose_style, styles_from_json
+from tuneit.styles.style import Style, styles_from_json, suitable_styles
 
 # The margin covers all that the network can see, so the windows join exactly.
 SHEET_WINDOW, SHEET_MARGIN = 96, 6
@@ -59,14 +62,21 @@ class SheetGenerator:
     def styles(self) -> list[Style]:
         return _styles(self.session)
 
+    def takes(self, chart: StepChart, source: str | None) -> int:
+        """How many seeds it takes to hear every style that suits the song."""
+        return len(suitable_styles(self.styles, chart, source))
+
     def write(self, form: Form, timing: Timing, source: str | None, seed: int) -> Parts:
         chart, written = timing.analysis.chart, []
         for beats in find_movements(chart):
-            style = choose_style(self.styles, replace(chart, beats=chart.beats[beats]), source, seed)
+            styles = suitable_styles(self.styles, replace(chart, beats=chart.beats[beats]), source)
+            style = styles[seed % len(styles)]
             if (beats & ~form.resting).any():
                 written.append(self.write_in(style, replace(form, resting=form.resting | ~beats), timing))
+        if not written:
+            return Parts(dict.fromkeys((BASS, CHORDS), timing.analysis.song.pitched[:0]))
         notes = {role: np.concatenate([parts.notes[role] for parts in written]) for role in (BASS, CHORDS)}
-        return Parts(notes, all(parts.pedal for parts in written))
+        return Parts(follow_offbeat_changes(notes, timing), all(parts.pedal for parts in written))
 
     def write_in(self, style: Style, form: Form, timing: Timing) -> Parts:
         chart = timing.analysis.chart
@@ -111,8 +121,11 @@ class RollGenerator:
         start, stop = drawn["step"], drawn["step"] + drawn["length"]
         notes = in_order(make_notes(start / STEPS_PER_BEAT, stop / STEPS_PER_BEAT, drawn["pitch"], 0))
         notes = notes[notes["start"] < timing.analysis.song.length]
-        roles = find_roles(Song(notes)) if len(notes) else np.zeros(0)
+        roles = find_roles(notes, on_top(notes) & (notes["pitch"] >= TOP_VOICE_FLOOR)) if len(notes) else np.zeros(0)
         return Parts({role: notes[roles == role] for role in (MELODY, FILL, CHORDS, BASS)})
+
+    def takes(self, chart: StepChart, source: str | None) -> int:
+        return 1
 
     def draw(self, analysis: Analysis) -> Floats:
         roll = piano_roll(sixteenths(analysis.song.pitched))[SOUNDING]

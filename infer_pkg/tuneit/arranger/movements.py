@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
+from tuneit.analysis.step_chart import StepChart
 from tuneit.music.arrays import (
     Mask,
 )
@@ -11,7 +11,7 @@ SHORTEST = 48  # in beats
 TEMPO_CONTRAST = 0.4  # in log tempo
 
 
-def find_movements(chart: Chart) -> list[Mask]:
+def find_movements(chart: StepChart) -> list[Mask]:
     """For each movement, which beats it has. One that comes back later is the same movement."""
     seconds, bar = chart.beats["seconds"], chart.bar
     beats = np.bincount(bar)

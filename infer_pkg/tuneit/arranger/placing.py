@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
 from tuneit.analysis.roles import MELODY
+from tuneit.analysis.step_chart import StepChart
 from tuneit.arranger.form import Form
 from tuneit.arranger.sketch import (
     BASS_DEGREE,
@@ -41,7 +41,7 @@ TUNE_BARS, SHORTEST_LOW_PASSAGE = 7, 8
 SHALLOW_DIP = 3  # in semitones
 
 
-def place_style(style: Style, chart: Chart, form: Form, offbeat: Floats) -> tuple[Sketch, Mask]:
+def place_style(style: Style, chart: StepChart, form: Form, offbeat: Floats) -> tuple[Sketch, Mask]:
     """The song's sketch, and the steps whose chord only carries on an earlier one through a change of harmony.
 
     `offbeat` is where each beat of the output will have its second eighth.
@@ -65,7 +65,7 @@ def place_style(style: Style, chart: Chart, form: Form, offbeat: Floats) -> tupl
     return sketch, unstruck & (sketch[:, CHORD_SIZE] > 0)
 
 
-def _figure_beats(style: Style, chart: Chart, form: Form) -> Indices:
+def _figure_beats(style: Style, chart: StepChart, form: Form) -> Indices:
     position, bar_beats, phase = chart.beats["position"], chart.beats["bar_beats"], form.phase[chart.bar]
     # Long bars divide into groups of three or four beats, and short bars join into fours.
     group = np.where((bar_beats % 3 == 0) | (bar_beats == 5), 3, 4)
@@ -132,7 +132,7 @@ def _follow_with_chords(sketch: Sketch, until_change: Ints, resting: Mask) -> No
         length[target[again]] = left[again]
 
 
-def _stay_under_lead(sketch: Sketch, chart: Chart) -> None:
+def _stay_under_lead(sketch: Sketch, chart: StepChart) -> None:
     """Lower each bar's chords as one, so that the figure keeps its shape."""
     bar, lead = np.repeat(chart.bar, STEPS_PER_BEAT), chart.lead
     struck, bars = np.flatnonzero(sketch[:, CHORD_SIZE]), bar[-1] + 1
@@ -149,7 +149,7 @@ def _stay_under_lead(sketch: Sketch, chart: Chart) -> None:
     sketch[struck, CHORD_HIGH] = np.maximum(high - drop, sketch[struck, CHORD_LOW] + np.minimum(high - low, 7))
 
 
-def _clear_low_tune(sketch: Sketch, chart: Chart) -> None:
+def _clear_low_tune(sketch: Sketch, chart: StepChart) -> None:
     """In a passage whose tune lies low, the chords go above it and the bass keeps below."""
     bar, tune = np.repeat(chart.bar, STEPS_PER_BEAT), chart.notes[chart.notes["role"] == MELODY]
     total, count = (

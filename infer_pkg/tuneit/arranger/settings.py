@@ -1,10 +1,13 @@
 """What a user can ask of a transfer."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
+from tuneit.analysis.chart import Chart
+from tuneit.analysis.written_chart import WrittenChart
 from tuneit.errors import UsageError, whole_number
 
 
@@ -15,18 +18,20 @@ class Settings:
     source: str | None = None
     strength: float = 1.0
     seed: int = 0
-    melody_track: int | None = None
+    melody_track: Iterable[str | int] | str | int | None = None
     keep: Iterable[str | int] | str | int = ()
+    chart: WrittenChart | Chart | str | os.PathLike[str] | None = None  # a file, or the text itself
 
     def __post_init__(self) -> None:
         if not isinstance(self.strength, Real) or not 0 <= self.strength <= 1:
             raise UsageError(f"strength must be from 0 to 1, not {self.strength!r}")
         if not isinstance(self.source, str | None):
             raise UsageError(f"source must be a genre's name, not {self.source!r}")
+        melody_from = choices("melody_track", self.melody_track)
         plain = {
             "strength": float(self.strength),
             "seed": whole_number("seed", self.seed),
-            "melody_track": None if self.melody_track is None else whole_number("melody_track", self.melody_track),
+            "melody_track": melody_from[0] if len(melody_from) == 1 else melody_from or None,
             "keep": choices("keep", self.keep),
         }
         vars(self).update(plain)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
+from tuneit.analysis.step_chart import StepChart
 from tuneit.music.arrays import (
     Features,
     Indices,
@@ -16,16 +16,16 @@ CHROMA, TONES, ROOT, FOUNDATION_NOTE, SCALE, DOWNBEAT, HALF_BAR, CHANGE = range(
 HARMONY_PLANES = 8
 
 
-def lead_roll(chart: Chart) -> PianoRoll:
+def lead_roll(chart: StepChart) -> PianoRoll:
     return piano_roll(chart.lead, chart.steps)[SOUNDING]
 
 
-def chroma_stretches(chart: Chart) -> Indices:
+def chroma_stretches(chart: StepChart) -> Indices:
     """Numbers the stretches over which chroma is pooled: one a chord, and at least one a bar."""
     return np.cumsum(chart.harmony["change"] | (chart.beats["position"] == 0)) - 1
 
 
-def harmony_planes(chart: Chart) -> Features:
+def harmony_planes(chart: StepChart) -> Features:
     """(beats, 12, planes), each from 0 to 1."""
     harmony, beats, stretch = chart.harmony, chart.beats, chroma_stretches(chart)
     pooled = np.add.reduceat(harmony["chroma"].astype(np.float32), np.flatnonzero(np.diff(stretch, prepend=-1)))

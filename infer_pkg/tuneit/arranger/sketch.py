@@ -5,8 +5,8 @@ It has one row a step. The generator network turns a sketch and a lead sheet int
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
 from tuneit.analysis.roles import BASS, CHORDS
+from tuneit.analysis.step_chart import StepChart
 from tuneit.music.arrays import (
     Harmony,
     Ints,
@@ -28,7 +28,7 @@ LONGEST_NOTE = 32
 PUSH_STEPS = 2  # a chord struck this close before a change, and held across it, is the next chord played early
 
 
-def parts_of(chart: Chart) -> tuple[StepNotes, StepNotes]:
+def parts_of(chart: StepChart) -> tuple[StepNotes, StepNotes]:
     """The bass notes, one a step, and the chord notes without doublings, each sorted by step and pitch."""
     notes = chart.notes[np.lexsort((-chart.notes["length"], chart.notes["role"] == CHORDS))]
     notes = notes[np.unique(notes["step"].astype(np.int64) * 128 + notes["pitch"], return_index=True)[1]]
@@ -36,7 +36,7 @@ def parts_of(chart: Chart) -> tuple[StepNotes, StepNotes]:
     return bass[np.unique(bass["step"], return_index=True)[1]], notes[notes["role"] == CHORDS]
 
 
-def sketch_of(chart: Chart) -> Sketch:
+def sketch_of(chart: StepChart) -> Sketch:
     sketch = np.zeros((chart.steps, SKETCH_COLUMNS), np.int16)
     bass, chords = parts_of(chart)
     if len(bass):

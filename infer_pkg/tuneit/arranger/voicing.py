@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
+from tuneit.analysis.step_chart import StepChart
 from tuneit.arranger.consonance import FORBIDDEN, chord_beats
 from tuneit.arranger.placing import LOW_TUNE
 from tuneit.arranger.sketch import BASS_LENGTH, CHORD_HIGH, CHORD_LENGTH, CHORD_LOW, CHORD_SIZE
@@ -42,7 +42,7 @@ UNRESOLVED = (LEFT_HANGING * ((_APART == 0) | (_APART > 2))).astype(np.float32)
 SAME_ROW = (_APART == 0).astype(np.float32)
 
 
-def voice_bass(chart: Chart, sketch: Sketch, lead: PianoRoll, scores: Scores) -> StepNotes:
+def voice_bass(chart: StepChart, sketch: Sketch, lead: PianoRoll, scores: Scores) -> StepNotes:
     """The best line as a whole, in which a note outside its chord moves on by step."""
     steps = np.flatnonzero(sketch[:, BASS_LENGTH])
     length, present = sketch[steps, BASS_LENGTH], _share_of_span(lead, steps, sketch[steps, BASS_LENGTH])
@@ -52,12 +52,14 @@ def voice_bass(chart: Chart, sketch: Sketch, lead: PianoRoll, scores: Scores) ->
 
     # A last step with no note makes a final passing note pay for having nowhere to go.
     fit = np.pad(fit[:, BASS_ROWS].astype(np.float32), ((0, 1), (0, 0)))
-    rows = viterbi(fit, (moves + passes[:, None] * unresolved for passes in is_passing))[:-1]
+    chords, chord = np.unique(is_passing, axis=0, return_inverse=True)
+    costs = [moves + passes[:, None] * unresolved for passes in chords]
+    rows = viterbi(fit, [costs[n] for n in chord.ravel().tolist()])[:-1]
     return step_notes(steps, steps + length, rows + BASS_ROWS.start + LOWEST_PITCH)
 
 
 def voice_chords(
-    chart: Chart,
+    chart: StepChart,
     sketch: Sketch,
     lead: PianoRoll,
     scores: Scores,
@@ -128,7 +130,7 @@ def _standing_costs(lead: PianoRoll, bass: StepNotes, steps: Indices, events: Sk
     return cost + OUTSIDE_BAND * np.maximum(outside - 3, 0)
 
 
-def _chroma_budget(chart: Chart, bass: StepNotes, events: Sketch, beat: Indices) -> tuple[Indices, Chroma, Floats]:
+def _chroma_budget(chart: StepChart, bass: StepNotes, events: Sketch, beat: Indices) -> tuple[Indices, Chroma, Floats]:
     """Each chord's half bar, how much of each pitch class the input has there that we lack, and one note's share."""
     position, lead = chart.beats["position"], chart.lead
     cell = np.cumsum(chart.harmony["change"] | (position == 0) | (position * 2 == chart.beats["bar_beats"])) - 1

@@ -1,6 +1,7 @@
 """The genre of files, by the thousand."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -39,27 +40,29 @@ def score_many(
     model = as_model(model)
     model = model.for_batch(len(head) == FILES_THAT_REPAY_A_GPU and not model.classifier_entry(classifier).cpu_only)
     if model.device == "cuda":
-        yield from score_across_songs(chain(head, files), model.classifier(classifier), jobs)
+        yield from score_across_songs(chain(head, files), model, classifier, jobs)
     else:
         work = partial(_score_file, model=model, classifier=classifier)
         yield from parallel_map(work, chain(head, files), jobs, chunk=2 if len(head) < 100 else 8)
 
 
-def score_across_songs(files: Iterable[Path], classifier: Classifier, jobs: int | None = None) -> Iterator[Score]:
+def score_across_songs(
+    files: Iterable[Path], model: Model, classifier: str | None = None, jobs: int | None = None
+) -> Iterator[Score]:
     """Workers read and encode, and this process sends many songs' phrases to the device at once."""
-    encoded = parallel_map(_encode, files, jobs, chunk=8)
+    encoded = parallel_map(partial(_encode, model=replace(model, threads=1)), files, jobs, chunk=8)
     while songs := list(islice(encoded, GPU_BATCH_SONGS)):
-        yield from _classify(songs, classifier)
+        yield from _classify(songs, model.classifier(classifier))
 
 
 def _score_file(path: Path, model: Model, classifier: str | None) -> Score:
-    return next(_classify([_encode(path)], model.classifier(classifier)))
+    return next(_classify([_encode(path, model)], model.classifier(classifier)))
 
 
-def _encode(path: Path) -> tuple[Path, Encoded | str]:
+def _encode(path: Path, model: Model) -> tuple[Path, Encoded | str]:
     try:
         song = read_midi(path)
-        return path, (*played_phrases(song), song.repairs)
+        return path, (*played_phrases(song, model), song.repairs)
     except MidiError as error:
         return path, str(error).removeprefix(f"{path}: ")
 

@@ -8,8 +8,10 @@ from typing import BinaryIO, TypeAlias, cast
 
 import mido
 
+from tuneit.analysis.chart import Chart
+from tuneit.analysis.written_chart import WrittenChart, read_chart
 from tuneit.batch.files import PathLike, as_path
-from tuneit.errors import MidiError, UsageError
+from tuneit.errors import MidiError, TuneitError, UsageError
 from tuneit.midi.read import MAX_BYTES, parse_midi
 from tuneit.music.song import Song
 
@@ -57,3 +59,17 @@ def _saved(file: mido.MidiFile) -> bytes:
     except (ValueError, TypeError, struct.error) as error:
         raise MidiError(f"{name_of(file)}: {error}") from error
     return buffer.getvalue()
+
+
+def load_chart(chart: object) -> WrittenChart | None:
+    """From a file, from text with bar lines or line breaks, or from what `tuneit.chart` gave."""
+    if chart is None or isinstance(chart, WrittenChart):
+        return chart
+    if isinstance(chart, Chart) or (isinstance(chart, str) and {"|", "\n"} & set(chart)):
+        return read_chart(str(chart))
+    try:
+        return read_chart(as_path(chart).read_text("utf-8"), str(chart))
+    except OSError as error:
+        raise TuneitError(f"{chart}: {(error.strerror or 'cannot be read').lower()}") from error
+    except UnicodeError as error:
+        raise TuneitError(f"{chart}: not UTF-8 text") from error

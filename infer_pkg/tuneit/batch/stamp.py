@@ -1,7 +1,8 @@
 """A mark in each output that tells it from a user's own file, and says what it was made from."""
 
 import hashlib
-from dataclasses import astuple, replace
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import mido
@@ -12,7 +13,8 @@ from tuneit.music.song import Song
 from tuneit.runtime.model import Model
 
 SIGNATURE = b"\x7dtuneit"  # 0x7D is the manufacturer id for non-commercial use, so players ignore the event
-WITHIN = 64  # bytes from the start of a MIDI file, or from the end of a page or a WAV
+DIGITS = 17  # which makes a stamp's length even, as a WAV needs
+WITHIN = 320  # bytes from the start of a MIDI file, or from the end of a page or a WAV
 
 
 def make_stamp(songs: list[Song], *choices: object) -> bytes:
@@ -22,11 +24,17 @@ def make_stamp(songs: list[Song], *choices: object) -> bytes:
         events = [(time, message.bytes()) for time, message in song.events]
         digest.update(ascii((events, song.track_names, song.ticks_per_beat, song.length)).encode())
         digest.update(song.notes.tobytes() + song.controls.tobytes())
-    return SIGNATURE + digest.hexdigest()[:17].encode()
+    return SIGNATURE + digest.hexdigest()[:DIGITS].encode()
 
 
 def transfer_stamp(song: Song, model: Model, target: str, settings: Settings) -> bytes:
-    return make_stamp([song], model.identity, target, astuple(settings))
+    return make_stamp([song], model.identity, target, settings) + target.encode() + b"\0"
+
+
+def stamped_target(midi: bytes) -> str | None:
+    """The genre that a transfer was to, if it made this file."""
+    match = re.search(re.escape(SIGNATURE) + rb"[0-9a-f]{%d}([^\0]+)\0" % DIGITS, midi[:WITHIN])
+    return match[1].decode(errors="replace") if match else None
 
 
 def stamped(song: Song, stamp: bytes) -> Song:

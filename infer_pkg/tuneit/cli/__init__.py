@@ -3,7 +3,7 @@
 import gc
 import os
 
-from tuneit.cli import bench, compare, info, score, transfer
+from tuneit.cli import audition, bench, chart, compare, info, score, transfer
 from tuneit.cli.shell import new_app, run
 
 app = new_app(
@@ -11,6 +11,8 @@ app = new_app(
 )
 for command, example in (
     (transfer.transfer, "song.mid --to jazz"),
+    (chart.chart, "song.mid -o song.txt"),
+    (audition.audition, "song.mid --to jazz"),
     (score.score, "songs/ --format csv -o genres.csv"),
     (compare.compare, "song.mid song.jazz.mid"),
     (bench.bench, "--threads 1 --json"),

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import tuneit
-from tuneit.cli.shell import DeviceOption, ForceOption, ModelOption, source_of
+from tuneit.cli.shell import DeviceOption, ForceOption, MelodyOption, ModelOption, source_of
 from tuneit.report.text import printable
 
 
@@ -12,6 +12,7 @@ def compare(
     first: Annotated[Path, typer.Argument(metavar="A.mid", help="The original.")],
     second: Annotated[Path, typer.Argument(metavar="B.mid", help="The rewritten song.")],
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="PAGE.html", show_default="B.html")] = None,
+    melody_track: MelodyOption = None,
     model: ModelOption = None,
     device: DeviceOption = "auto",
     force: ForceOption = False,
@@ -20,7 +21,12 @@ def compare(
     print(
         printable(
             tuneit.compare(
-                source_of(first), source_of(second), output, model=tuneit.load_model(model, device), force=force
+                source_of(first),
+                source_of(second),
+                output,
+                melody_track=melody_track,
+                model=tuneit.load_model(model, device),
+                force=force,
             )
         )
     )

@@ -15,21 +15,23 @@ def info(
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the models, genres and usable devices; or, for a file, its tracks, metre and detected melody."""
+    """List the models, genres and usable devices; or, for a file, its parts, metre, key and detected melody."""
     from tuneit.batch.sources import read_midi
     from tuneit.cli.overview import model_overview, song_overview
 
-    facts = song_overview(read_midi(source_of(file))) if file else model_overview(tuneit.load_model(model))
+    loaded = tuneit.load_model(model)
+    facts = song_overview(read_midi(source_of(file)), loaded) if file else model_overview(loaded)
     if as_json:
         print(json.dumps(facts))
         return
-    tracks = facts.pop("tracks", [])
+    facts.pop("tracks", None)
+    parts = facts.pop("parts", [])
     for name, value in facts.items():
         if value not in (None, []):
             print(printable(f"{name.replace('_', ' '):16} {_text(value)}"))
-    if tracks:
-        header = [name.replace("_", " ") for name in tracks[0]]
-        print("\n" + markdown_table(header, [list(map(_text, track.values())) for track in tracks]))
+    if parts:
+        header = [name.replace("_", " ") for name in parts[0]]
+        print("\n" + markdown_table(header, [list(map(_text, part.values())) for part in parts]))
 
 
 def _text(value: object) -> str:

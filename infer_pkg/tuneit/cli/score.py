@@ -1,5 +1,3 @@
-import sys
-from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
 from itertools import chain, groupby
@@ -9,7 +7,6 @@ from typing import Annotated
 import typer
 
 import tuneit
-from tuneit.batch.files import all_midi_files, atomic_path, check_output, output_path
 from tuneit.cli.shell import (
     FAILED,
     STREAM,
@@ -17,8 +14,11 @@ from tuneit.cli.shell import (
     ForceOption,
     JobsOption,
     ModelOption,
+    OutputOption,
+    checked_output,
     complain,
     notice,
+    opened,
     source_of,
 )
 from tuneit.errors import MidiError, TuneitError
@@ -40,9 +40,7 @@ def score(
     kind: Annotated[
         Format | None, typer.Option("--format", case_sensitive=False, show_default="from -o's suffix, or table")
     ] = None,
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
-    ] = None,
+    output: OutputOption = None,
     phrases: Annotated[bool, typer.Option("--phrases", help="One row for every 16 quarter notes.")] = False,
     jobs: JobsOption = None,
     model: ModelOption = None,
@@ -54,9 +52,7 @@ def score(
 
     loaded = tuneit.load_model(model, device)
     genres = loaded.classifier_entry(classifier).genres
-    file = output_path(output) if output and output != STREAM else None
-    if file:
-        check_output(file, all_midi_files(paths), force)
+    if file := checked_output(output, paths, force):
         kind = kind or Format.__members__.get(file.suffix.lower().removeprefix("."))
     results = chain.from_iterable(
         [_score_stdin(loaded, classifier)]
@@ -67,10 +63,7 @@ def score(
     first, failed = next(results, None), False
     if first is None:
         raise TuneitError(f"{paths[0]}: no MIDI files found")
-    with ExitStack() as stack:
-        stream = sys.stdout
-        if file:
-            stream = stack.enter_context(stack.enter_context(atomic_path(file)).open("w", encoding="utf-8", newline=""))
+    with opened(file) as stream:
         write = row_writer(kind or Format.table, stream, genres, phrases)
         for result in chain([first], results):
             for row in rows_of(result, genres, phrases):

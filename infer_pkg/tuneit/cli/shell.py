@@ -6,12 +6,15 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
 import tuneit
+from tuneit.batch.files import all_midi_files, atomic_path, check_output, output_path
 from tuneit.errors import TuneitError, UsageError
 from tuneit.report.text import printable
 
@@ -27,6 +30,19 @@ ModelOption = Annotated[
 DeviceOption = Annotated[str, typer.Option("--device", metavar="auto|cpu|cuda", help="Where the networks run.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace outputs that exist.")]
 JobsOption = Annotated[int | None, typer.Option("--jobs", min=1, help="Processes to use.", show_default="one a core")]
+MelodyOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--melody-track",
+        metavar="PART",
+        help="Where the tune is: a track's number, ch3 or a name. Repeatable.",
+        show_default="detected",
+    ),
+]
+OutputOption = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")]
+ChartOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Play these chords: tuneit chart's text, edited, or your own.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -64,6 +80,23 @@ def source_of(path: Path) -> "Source":
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("- reads a MIDI file from standard input, and none is piped in")
     return sys.stdin.buffer
+
+
+def checked_output(output: str | None, inputs: list[Path], force: bool) -> Path | None:
+    """None for standard output."""
+    if not output or output == STREAM:
+        return None
+    check_output(output_path(output), all_midi_files(inputs), force)
+    return Path(output)
+
+
+@contextmanager
+def opened(file: Path | None) -> Iterator[TextIO]:
+    if file is None:
+        yield sys.stdout
+        return
+    with atomic_path(file) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+        yield stream
 
 
 def notice(message: object) -> None:

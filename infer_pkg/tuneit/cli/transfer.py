@@ -13,10 +13,12 @@ from tuneit.batch.files import is_folder
 from tuneit.cli.shell import (
     FAILED,
     STREAM,
+    ChartOption,
     DeviceOption,
     ForceOption,
     JobsOption,
     JsonOption,
+    MelodyOption,
     ModelOption,
     complain,
     notice,
@@ -42,13 +44,11 @@ def transfer(
     ] = None,
     strength: Annotated[float, typer.Option(help="From 0, the notes unchanged, to 1, fully rewritten.")] = 1.0,
     seed: Annotated[int, typer.Option(help="Another seed gives another take.")] = 0,
-    melody_track: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="The tune's track, as tuneit info numbers it.", show_default="detected"),
-    ] = None,
+    melody_track: MelodyOption = None,
+    chart: ChartOption = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="TRACK|drums", help="Pass a track through, by number or name. Repeatable."),
+        typer.Option(metavar="PART|drums", help="Pass a part through: a track's number, ch3 or a name. Repeatable."),
     ] = None,
     report: Annotated[bool, typer.Option("--report", help="Also write a page that plays before and after.")] = False,
     audio: Annotated[bool, typer.Option("--audio", help="Also write a WAV file, with FluidSynth.")] = False,
@@ -65,7 +65,7 @@ def transfer(
     from tuneit.batch.destinations import Job
     from tuneit.batch.sidecars import Sidecars
 
-    settings = tuneit.Settings(source, strength, seed, melody_track, tuple(keep or ()))
+    settings = tuneit.Settings(source, strength, seed, melody_track, keep or (), chart)
     loaded = tuneit.load_model(model, device)
     target, sidecars = loaded.target(to), Sidecars.wanted(report, audio, soundfont)
     results: Iterable[Transfer]
@@ -89,7 +89,7 @@ def transfer(
     for result in results:
         extras: list[Path] = []
         try:
-            extras = sidecars.write(result, loaded, force)
+            extras = sidecars.write(result, settings, loaded, force)
         except TuneitError as error:
             result = replace(result, error=str(error))
         _print(result, extras, as_json)
@@ -132,9 +132,19 @@ def _print(result: "Transfer", extras: list[Path], as_json: bool) -> None:
     elif not result.error:
         print(printable(f"{result.input} -> {', '.join(map(str, [result.output, *extras]))}"))
         if result.before and result.after:
-            print(printable(f"  genre     {_verdict(result.before)} -> {_verdict(result.after)}"))
-        print(f"  kept      melody {result.melody_kept:.0%}, harmony {result.harmony_kept:.0%}")
-        print(f"  left out  {'drums (--keep drums passes them through)' if result.left_out else 'nothing'}")
+            print(printable(f"  genre      {_verdict(result.before)} -> {_verdict(result.after)}"))
+        left_out = [
+            f"{name} (--keep drums passes them through)" if name == "drums" else name for name in result.left_out
+        ]
+        for heading, names in (
+            ("melody", result.melody_from or ["none found"]),
+            ("fills", result.fills_from),
+            ("rewritten", result.rewritten),
+            ("kept", result.kept),
+            ("left out", left_out or ["nothing"]),
+        ):
+            if names:
+                print(printable(f"  {heading:10} {', '.join(names)}"))
 
 
 def _verdict(probabilities: dict[str, float]) -> str:

@@ -21,6 +21,7 @@ from tuneit.music.arrays import (
 
 META, END_OF_TRACK, SYSEX, SYSEX_ESCAPE = 0xFF, 0x2F, 0xF0, 0xF7
 SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
+SMPTE_RATES = (24, 25, 29, 30)
 HEADER_SEARCH_BYTES = 4096  # RIFF and MacBinary wrappers put their own header first
 
 
@@ -46,7 +47,9 @@ def frame(data: bytes) -> FramedFile:
     if header < 0 or len(data) < header + 14:
         raise MidiError("not a MIDI file")
     file_type, track_count, division = struct.unpack_from(">HHh", data, header + 8)
-    if division == 0 or (division < 0 and division & 0xFF == 0):
+    if -(division >> 8) not in SMPTE_RATES or division & 0xFF == 0:
+        division &= 0xFFFF  # some notation programs count more ticks a beat than the format has room for
+    if division == 0:
         raise MidiError("not a MIDI file: its header gives no time unit")
     tracks, repairs = [], []
     for start, stop in _track_spans(data, header + 14):

@@ -1,64 +1,130 @@
 """Channel messages to the notes that a synthesiser would play."""
 
-from typing import Any
-
 import numpy as np
 
-from tuneit.music.arrays import (
-    Controls,
-    Notes,
+from tuneit.midi.channels import mpe_zones, separate_instruments
+from tuneit.midi.system import Setup
+from tuneit.midi.tuning import bend_range, resolve_tuning
+from tuneit.music.arrays import Controls, Indices, Mask, Notes, Times
+from tuneit.music.general_midi import (
+    ALL_NOTES_OFF,
+    ALL_SOUND_OFF,
+    BANK_SELECT,
+    CONTROL_CHANGE,
+    EXPRESSION,
+    MODULATION,
+    NOTE_ON,
+    PITCH_BEND,
+    PROGRAM_CHANGE,
+    RESET_CONTROLLERS,
+    SUSTAIN,
+    USUAL_BEND_RANGE,
+    VOLUME,
 )
-from tuneit.music.general_midi import CONTROL_CHANGE, DRUM_CHANNEL, NOTE_ON, PROGRAM_CHANGE, SUSTAIN
-from tuneit.music.song import in_order, make_notes, value_at
+from tuneit.music.song import controller, groups, in_order, make_notes, value_at
 
-BANK_SELECT, ALL_SOUND_OFF, ALL_NOTES_OFF = 0, 120, 123
-GM2_DRUM_BANK, XG_DRUM_BANKS = 120, (126, 127)
-ROLAND, YAMAHA = 0x41, 0x43
 SHORTEST_NOTE = 1 / 24
 LONGEST_UNRELEASED, LONGEST_OVERLAP = 8.0, 32.0
+MPE_BEND_RANGE = 48
+INAUDIBLE = 2  # of volume or expression
+# What "reset all controllers" stands for: kind, data 1, data 2.
+RESET = [
+    (CONTROL_CHANGE, MODULATION, 0),
+    (CONTROL_CHANGE, EXPRESSION, 127),
+    (CONTROL_CHANGE, SUSTAIN, 0),
+    (PITCH_BEND, 0, 64),
+]
 
 
-def play(messages: Controls, sysex: list[Any], length: float) -> tuple[Notes, Controls]:
-    """Split time-ordered channel messages into notes and controls."""
+def play(messages: Controls, setup: Setup, length: float) -> tuple[Notes, Controls]:
+    """Split time-ordered channel messages into notes, at their sounding pitches, and controls."""
+    separate_instruments(messages)
     is_key = messages["kind"] <= NOTE_ON
-    notes, controls = _pair(messages[is_key]), messages[~is_key]
-    drum_channels, drum_banks = _drum_setup(sysex)
-    for channel in np.flatnonzero(np.bincount(notes["channel"])):
-        own, part = controls[controls["channel"] == channel], notes[notes["channel"] == channel]
-        programs, changes = own[own["kind"] == PROGRAM_CHANGE], own[own["kind"] == CONTROL_CHANGE]
+    notes, controls = _pair(messages.compress(is_key)), _with_resets_spelled_out(messages.compress(~is_key))
+    ranges: dict[int, int] = {}
+    for master, members in mpe_zones(controls).items():
+        ranges |= dict.fromkeys(members, bend_range(controls[np.isin(controls["channel"], members)], MPE_BEND_RANGE))
+        setup.drums |= dict.fromkeys(members, False)
+        controls = _shared_with(members, master, controls)
+    notes = notes.take(np.argsort(notes["start"], kind="stable"))
+    by_channel, played, kept = groups(controls["channel"]), [notes[:0]], [controls[:0]]
+    for channel, rows in groups(notes["channel"]).items():
+        part, own = notes.take(rows), controls.take(by_channel.get(channel, []))
+        programs, banks = own[own["kind"] == PROGRAM_CHANGE], controller(own, BANK_SELECT)
         part["program"] = value_at(programs["time"], programs["data1"], part["start"], 0)
-        banks = changes[changes["data1"] == BANK_SELECT]
         bank = value_at(banks["time"], banks["data2"], part["start"], 0)
-        part["drum"] = (channel in drum_channels) | np.isin(bank, drum_banks)
-        _release(part, changes, length)
-        notes[notes["channel"] == channel] = part
-    return in_order(notes), controls
+        part["drum"] = setup.has_drums(channel) or (len(banks) and np.isin(bank, setup.drum_banks))
+        _release(part, own[own["kind"] == CONTROL_CHANGE], length)
+        part["muted"] = _is_silenced(part, controller(own, VOLUME)) | _is_silenced(part, controller(own, EXPRESSION))
+        if not part["drum"].all():
+            shift, own = resolve_tuning(part, own, ranges.get(channel, USUAL_BEND_RANGE))
+            part["pitch"] = np.clip(part["pitch"] + ~part["drum"] * (shift + setup.shift(channel)), 0, 127)
+        played.append(part)
+        kept.append(own)
+    controls = np.concatenate(kept)
+    return in_order(np.concatenate(played)), controls.take(np.argsort(controls["time"], kind="stable"))
+
+
+def _with_resets_spelled_out(controls: Controls) -> Controls:
+    is_reset = (controls["kind"] == CONTROL_CHANGE) & (controls["data1"] == RESET_CONTROLLERS)
+    copies = np.where(is_reset, len(RESET), 1)
+    controls, places = np.repeat(controls, copies), np.repeat(is_reset, copies)
+    for column, values in zip(("kind", "data1", "data2"), zip(*RESET, strict=True), strict=True):
+        controls[column][places] = np.tile(values, is_reset.sum())
+    return controls
+
+
+def _shared_with(members: list[int], master: int, controls: Controls) -> Controls:
+    """An MPE zone takes its program, volume and pedal from its master channel."""
+    own = controls[controls["channel"] == master]
+    shared = np.concatenate([own[own["kind"] == PROGRAM_CHANGE], controller(own, VOLUME), controller(own, SUSTAIN)])
+    copies = np.tile(shared, len(members))
+    copies["channel"] = np.repeat(members, len(shared))
+    controls = np.append(controls, copies)
+    return controls[np.argsort(controls["time"], kind="stable")]
+
+
+def _is_silenced(part: Notes, levels: Controls) -> Mask:
+    """Whether the fader is down for the whole of each note."""
+    raised = np.append(levels["time"][levels["data2"] > INAUDIBLE], np.inf)
+    is_down = value_at(levels["time"], levels["data2"], part["start"], 127) <= INAUDIBLE
+    return is_down & (raised[np.searchsorted(raised, part["start"], "right")] >= part["held"])
 
 
 def _pair(keys: Controls) -> Notes:
     """Pair presses and releases of one key first in, first out. A note that is never released ends at infinity."""
-    key = keys["channel"].astype(np.int64) * 128 + keys["data1"]
+    is_press = (keys["kind"] == NOTE_ON) & (keys["data2"] > 0)
+    # Tracks that share a channel each release their own keys, unless one only releases.
+    track = keys["track"] if np.isin(keys["track"], np.unique(keys["track"][is_press])).all() else 0
+    key = (keys["channel"].astype(np.int64) * 128 + keys["data1"] << 16) + track
     order = np.argsort(key, kind="stable")
-    keys, key = keys[order], key[order]
-    is_on = (keys["kind"] == NOTE_ON) & (keys["data2"] > 0)
-    ends = []
-    bounds = np.flatnonzero(np.diff(key, prepend=-1, append=-1))
-    for first, stop in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
-        on, times = is_on[first:stop], keys["time"][first:stop]
-        depth = np.cumsum(2 * on - 1)
-        if depth.min() < 0:
-            stray = np.diff(np.minimum.accumulate(np.minimum(depth, 0)), prepend=0) < 0
-            on, times = on[~stray], times[~stray]
-        releases = times[~on]
-        following = np.append(releases, np.inf)[np.cumsum(~on)[on]]
-        # With a release missing, or put off to the end of the file, a queue would drag every later note out.
-        is_queue = len(releases) == len(following) and not (releases - following > LONGEST_OVERLAP).any()
-        ends.append(releases if is_queue else following)
-    presses = keys[is_on]
-    presses = presses[np.lexsort((presses["data2"], presses["time"], key[is_on]))]
-    notes = make_notes(presses["time"], np.concatenate([np.zeros(0), *ends]), presses["data1"], presses["data2"])
+    keys, key, is_on = keys.take(order), key[order], is_press[order]
+    group = np.cumsum(np.diff(key, prepend=-1) != 0) - 1
+    # A release with no key down is a stray: it takes the depth to a new low.
+    depth = np.cumsum(2 * is_on - 1)
+    depth -= (depth - (2 * is_on - 1))[np.searchsorted(group, group)]
+    lowest = np.minimum.accumulate(np.minimum(depth, 0) - group * len(keys)) + group * len(keys)
+    is_stray = lowest < np.where(np.diff(group, prepend=-1), 0, np.roll(lowest, 1))
+    ends = _ends(keys["time"][~is_stray], is_on[~is_stray], group[~is_stray])
+    presses = keys.compress(is_on)
+    presses = presses.take(np.lexsort((presses["data2"], presses["time"], key[is_on])))
+    notes = make_notes(presses["time"], ends, presses["data1"], presses["data2"])
     notes["channel"], notes["track"] = presses["channel"], presses["track"]
     return notes
+
+
+def _ends(times: Times, is_on: Mask, group: Indices) -> Times:
+    """The end of each press, from the presses and releases of each key in turn."""
+    pressed, released = group[is_on], np.append(group[~is_on], -1)
+    releases, following = np.append(times[~is_on], np.inf), np.cumsum(~is_on)[is_on]
+    queued = np.arange(len(pressed)) - np.searchsorted(pressed, pressed) + np.searchsorted(released[:-1], pressed)
+    nearest, in_turn = (
+        np.where(released[rows] == pressed, releases[rows], np.inf)
+        for rows in (following, np.minimum(queued, len(released) - 1))
+    )
+    # With a release missing, or put off to the end of the file, a queue would drag every later note out.
+    is_late = np.isinf(in_turn) | (in_turn > nearest + LONGEST_OVERLAP)
+    return np.where(np.bincount(pressed, is_late)[pressed] > 0, nearest, in_turn)
 
 
 def _release(part: Notes, changes: Controls, length: float) -> None:
@@ -72,25 +138,3 @@ def _release(part: Notes, changes: Controls, length: float) -> None:
     is_down = value_at(pedal["time"], pedal["data2"], end, 0) >= 64
     next_lift = np.append(lifts, length)[np.searchsorted(lifts, end)]
     part["held"] = np.where(is_down, np.clip(next_lift, end, end + LONGEST_UNRELEASED), end)
-
-
-def _drum_setup(sysex: list[Any]) -> tuple[set[int], tuple[int, ...]]:
-    """The channels and banks that play drums, after the file's GS and XG messages."""
-    channels, makers = {DRUM_CHANNEL}, set()
-    for data in (message.data for message in sysex if len(message.data) >= 7):
-        makers.add(data[0])
-        if (
-            data[0] == ROLAND
-            and len(data) > 7
-            and data[2:5] == (0x42, 0x12, 0x40)
-            and (data[5] >> 4, data[6]) == (1, 21)
-        ):
-            part = data[5] & 0x0F  # GS counts the drum part first
-            channel, drums = (DRUM_CHANNEL if part == 0 else part - (part <= DRUM_CHANNEL)), data[7]
-        elif data[0] == YAMAHA and data[2:4] == (0x4C, 0x08) and data[5] == 0x07:
-            channel, drums = data[4], data[6]
-        else:
-            continue
-        (channels.add if drums else channels.discard)(channel)
-    # To a GS synthesiser the XG drum banks are ordinary instruments.
-    return channels, (GM2_DRUM_BANK, *(XG_DRUM_BANKS if YAMAHA in makers else ()))

@@ -3,16 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
+import mido
 import numpy as np
 
 from tuneit.errors import MidiError
+from tuneit.midi.channels import track_ports
 from tuneit.midi.framing import FramedFile, frame
+from tuneit.midi.parts import find_parts
 from tuneit.midi.playback import play
+from tuneit.midi.system import read_setup
 from tuneit.music.arrays import (
     Ints,
     Times,
 )
-from tuneit.music.general_midi import NOTE_ON
+from tuneit.music.general_midi import CHANNELS, NOTE_ON
 from tuneit.music.song import CONTROL, DEFAULT_TEMPO, Song
 
 MAX_BYTES = 8_000_000
@@ -40,6 +44,7 @@ def _song(file: FramedFile) -> Song:
     placed = list(zip(file.tracks, offsets, strict=False))
     events = [(tick + offset, message) for track, offset in placed for tick, message in track.events]
     events = sorted((event for event in events if event[1].type in SONG_EVENTS), key=lambda event: event[0])
+    ports = track_ports(file.tracks)
 
     rows = np.concatenate([np.zeros((0, 4), int)] + [t.messages + np.array([offset, 0, 0, 0]) for t, offset in placed])
     track_of_row = np.repeat(np.arange(len(placed)), [len(track.messages) for track in file.tracks])
@@ -48,24 +53,42 @@ def _song(file: FramedFile) -> Song:
     messages = np.zeros(len(rows), CONTROL)
     messages["time"] = _quarters(ticks, file.division, events)
     messages["kind"], messages["channel"], messages["track"] = status & 0xF0, status & 0x0F, track_of_row[order]
+    messages["channel"] += CHANNELS * np.array(ports, int)[messages["track"]]
     messages["data1"], messages["data2"] = data1, data2
     if (messages["time"][messages["kind"] <= NOTE_ON] > MAX_QUARTERS).any():
         raise MidiError(f"longer than the limit of {MAX_BARS:,} bars")
-    messages = messages[messages["time"] <= MAX_QUARTERS]
+    messages = messages[: np.searchsorted(messages["time"], MAX_QUARTERS, "right")]
 
     times = _quarters(np.array([tick for tick, _ in events]), file.division, events).tolist()
     timed = [(time, message) for time, (_, message) in zip(times, events, strict=True) if time <= MAX_QUARTERS]
     ends = _quarters(np.array([track.end + offset for track, offset in placed]), file.division, events)
     length = float(max(ends[ends <= MAX_QUARTERS].max(initial=0), messages["time"].max(initial=0)))
-    notes, controls = play(messages, [message for _, message in timed if message.type == "sysex"], length)
+    sysex = [
+        (port, event.data)
+        for port, track in zip(ports, file.tracks, strict=True)
+        for _, event in track.events
+        if event.type == "sysex"
+    ]
+    notes, controls = play(messages, read_setup(sysex), length)
     names = {
         number: message.name
         for number, track in enumerate(file.tracks)
         for _, message in reversed(track.events)
         if message.type == "track_name"
     }
-    resolution = file.division if file.division > 0 else 960
-    return Song(notes, controls, timed, names, resolution, length, repairs=tuple(file.repairs))
+    # The first track's name is the title, unless it is one player's track among others.
+    if 0 in names and (len(file.tracks) == 1 or not (notes["track"] == 0).any()):
+        timed.insert(0, (0.0, mido.MetaMessage("track_name", name=names[0])))
+    return find_parts(
+        Song(notes, controls, timed, names, _resolution(file.division), length, repairs=tuple(file.repairs))
+    )
+
+
+def _resolution(division: int) -> int:
+    """One that a header can hold, and where possible one that the file's own is a multiple of."""
+    if division < 0:
+        return 960
+    return next((division // n for n in range(1, 8) if division % n == 0 and division // n < 2**15), division // 2)
 
 
 def _quarters(ticks: Ints, division: int, events: list[tuple[int, Any]]) -> Times:

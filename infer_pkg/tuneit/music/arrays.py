@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 # Tables: one row a thing, with named columns. The dtype in capitals lists them.
 Notes = NDArray[np.void]  # song.NOTE
 Controls = NDArray[np.void]  # song.CONTROL
-StepNotes = NDArray[np.void]  # piano_roll.STEP_NOTE, or chart.CHART_NOTE, which adds to it
-Beats = NDArray[np.void]  # chart.BEAT
+StepNotes = NDArray[np.void]  # piano_roll.STEP_NOTE, or step_chart.CHART_NOTE, which adds to it
+Beats = NDArray[np.void]  # step_chart.BEAT
 Harmony = NDArray[np.void]  # harmony.HARMONY
 
 # One value a thing.

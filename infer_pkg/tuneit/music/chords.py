@@ -1,24 +1,44 @@
 """Chords and scales as sets of pitch classes."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tuneit.music.arrays import (
     Mask,
 )
 
-# Intervals above the root, and how much worse than a plain triad each shape may fit and still be preferred.
-SHAPES = {
-    "major": ((0, 4, 7), 0.0),
-    "minor": ((0, 3, 7), 0.0),
-    "dominant 7": ((0, 4, 7, 10), 0.02),
-    "major 7": ((0, 4, 7, 11), 0.05),
-    "minor 7": ((0, 3, 7, 10), 0.03),
-    "half diminished": ((0, 3, 6, 10), 0.05),
-    "diminished": ((0, 3, 6), 0.05),
-    "diminished 7": ((0, 3, 6, 9), 0.05),
-    "suspended": ((0, 5, 7), 0.08),
-    "augmented": ((0, 4, 8), 0.1),
-}
+
+class Quality(NamedTuple):
+    intervals: tuple[int, ...]
+    symbol: str
+    harte: str  # as in Harte et al. (2005), with any degrees that its shorthand lacks
+
+
+# Prepared data stores a chord's row, so new qualities go at the end.
+QUALITIES = (
+    Quality((0, 4, 7), "", "maj"),
+    Quality((0, 3, 7), "m", "min"),
+    Quality((0, 4, 7, 10), "7", "7"),
+    Quality((0, 4, 7, 11), "maj7", "maj7"),
+    Quality((0, 3, 7, 10), "m7", "min7"),
+    Quality((0, 3, 6, 10), "m7b5", "hdim7"),
+    Quality((0, 3, 6), "dim", "dim"),
+    Quality((0, 3, 6, 9), "dim7", "dim7"),
+    Quality((0, 5, 7), "sus4", "sus4"),
+    Quality((0, 4, 8), "aug", "aug"),
+    Quality((0, 2, 7), "sus2", "sus2"),
+    Quality((0, 4, 7, 9), "6", "maj6"),
+    Quality((0, 3, 7, 9), "m6", "min6"),
+    Quality((0, 5, 7, 10), "7sus4", "sus4 b7"),
+    Quality((0, 3, 7, 11), "mMaj7", "minmaj7"),
+    Quality((0, 4, 8, 10), "7#5", "aug b7"),
+    Quality((0, 4, 6, 10), "7b5", "7 *5 b5"),
+    Quality((0, 4, 8, 11), "maj7#5", "aug 7"),
+    Quality((0, 7), "5", "5"),
+)
+HEARD_QUALITIES = 14  # the first ones; the others come only from chord symbols
+TENSIONS = {"b9": 1, "9": 2, "#9": 3, "11": 5, "#11": 6, "b13": 8, "13": 9}
 MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 
 
@@ -26,8 +46,31 @@ def _transpositions(intervals: tuple[int, ...]) -> Mask:
     return np.isin((np.arange(12) - np.arange(12)[:, None]) % 12, intervals)
 
 
-# A chord is a row of these tables: 12 * shape + root.
-CHORD_TONES = np.concatenate([_transpositions(intervals) for intervals, _ in SHAPES.values()])
+# A chord is a row of these tables: 12 * quality + root.
+CHORD_TONES = np.concatenate([_transpositions(quality.intervals) for quality in QUALITIES])
 CHORD_ROOT = np.arange(len(CHORD_TONES)) % 12
-RARITY = np.repeat([cost for _, cost in SHAPES.values()], 12)
 SCALES = _transpositions(MAJOR_SCALE)
+
+
+class Chord(NamedTuple):
+    root: int  # pitch class
+    quality: int  # in QUALITIES
+    bass: int  # pitch class
+    tensions: tuple[str, ...] = ()
+    spelling: str = ""  # of the root, where someone wrote it down
+
+    @property
+    def row(self) -> int:
+        return 12 * self.quality + self.root
+
+    @property
+    def pitch_classes(self) -> list[int]:
+        intervals = [*QUALITIES[self.quality].intervals, *(TENSIONS[tension] for tension in self.tensions)]
+        return sorted({self.bass, *((self.root + interval) % 12 for interval in intervals)})
+
+
+class Change(NamedTuple):
+    """A chord lasts until the next change."""
+
+    time: float  # in quarter notes
+    chord: Chord | None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tuneit.music.arrays import (
+    Indices,
     Ints,
     Mask,
     Notes,
@@ -11,19 +12,19 @@ from tuneit.music.arrays import (
 )
 
 CHORD_SPREAD = 0.06  # in quarter notes: the spread of a chord played by hand
-LEGATO = 0.12  # the overlap of neighbours in a line
+LEGATO, LONGEST_LEGATO = 0.14, 0.3  # the overlap of neighbours in a line, for short notes and for long ones
 TOP_VOICE_FLOOR = 57
 SILENT = -1000
 
 
-def highest_at(start: Times, stop: Times, value: Ints, at: Times) -> Ints:
+def highest_at(start: Times | Indices, stop: Times | Indices, value: Ints, at: Times | Indices) -> Ints:
     """For each moment of the sorted `at`, the highest value whose span [start, stop) covers it."""
     first, last = np.searchsorted(at, start), np.searchsorted(at, stop)
     covers = last > first
-    first, last, value = first[covers], last[covers], value[covers].astype(np.int16)
+    first, last, value = first[covers], last[covers], value[covers].astype(np.int64)
     # Two blocks of 2**level moments cover each span; every block then hands its value down to its halves.
     levels = np.log2(last - first).astype(int)
-    highest = np.full(len(at), SILENT, np.int16)
+    highest = np.full(len(at), SILENT, np.int64)
     for level in range(levels.max(initial=0), -1, -1):
         size, chosen = 1 << level, levels == level
         highest[size:] = np.maximum(highest[size:], highest[:-size])
@@ -41,15 +42,26 @@ def at_bottom(notes: Notes) -> Mask:
     return _outermost(notes, -notes["pitch"])
 
 
-def depth_in_surroundings(notes: Notes, height: Pitches, reach: float) -> Ints:
-    """How far each note lies below the highest one within `reach` quarter notes, on its shallower side."""
-    start, end = notes["start"], notes["end"]
-    before = highest_at(start, end + reach, height, start)
-    after = highest_at(start - reach, end, height, start)
-    return np.minimum(before, after) - height
+def share_in_chords(notes: Notes) -> float:
+    """Near 0 for a single line, however much its notes overlap."""
+    return float(np.sum(np.diff(notes["start"]) < CHORD_SPREAD) / max(len(notes), 1))
 
 
 def _outermost(notes: Notes, height: Pitches) -> Mask:
     start = notes["start"]
-    stop = np.maximum(notes["end"] - LEGATO, start + CHORD_SPREAD)
+    overlap = np.clip((notes["end"] - start) / 4, LEGATO, LONGEST_LEGATO)
+    stop = np.maximum(notes["end"] - overlap, start + CHORD_SPREAD)
     return height >= highest_at(start - CHORD_SPREAD, stop, height, start)
+
+
+def doubles(notes: Notes, line: Mask, octaves: bool = True) -> Mask:
+    """Which notes are struck with a note of `line`, at its pitch or, if `octaves`, in any octave."""
+    sounds = (notes["pitch"] % 12 if octaves else notes["pitch"]) * (notes["start"].max(initial=0) + 10) + notes[
+        "start"
+    ]
+    return near(sounds, np.sort(sounds[line]), 2 * CHORD_SPREAD)
+
+
+def near(times: Times, marks: Times, reach: float) -> Mask:
+    """Which times have one of the sorted marks within reach."""
+    return np.searchsorted(marks, times + reach) > np.searchsorted(marks, times - reach)

@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from tuneit.errors import MidiError
 from tuneit.music.arrays import (
     Controls,
+    Indices,
     Ints,
+    Mask,
     Notes,
     Pitches,
     Times,
 )
+from tuneit.music.general_midi import CONTROL_CHANGE
 
 NOTE = np.dtype(
     [
@@ -22,15 +27,18 @@ NOTE = np.dtype(
         ("held", "f8"),  # the sound stops, which the sustain pedal may delay
         ("pitch", "i2"),
         ("velocity", "i2"),
-        ("channel", "i2"),
+        ("channel", "i4"),  # 16 times its port, plus the channel that the file gives
         ("program", "i2"),
         ("track", "i4"),
-        ("drum", "?"),
+        ("part", "i4"),  # one player's notes
+        ("drum", "?"),  # its pitch names a piece of the kit
+        ("unpitched", "?"),  # an effect or a keyswitch
+        ("muted", "?"),
     ]
 )
 # Every channel message that is not a note. `kind` is the status byte without its channel.
 CONTROL = np.dtype(
-    [("time", "f8"), ("kind", "i2"), ("channel", "i2"), ("data1", "i2"), ("data2", "i2"), ("track", "i4")]
+    [("time", "f8"), ("kind", "i2"), ("channel", "i4"), ("data1", "i2"), ("data2", "i2"), ("track", "i4")]
 )
 
 DEFAULT_TEMPO = 500_000
@@ -40,7 +48,7 @@ DEFAULT_TEMPO = 500_000
 class Song:
     notes: Notes
     controls: Controls = field(default_factory=lambda: np.zeros(0, CONTROL))
-    # (time, mido message) for the whole song: tempo, signatures, markers, lyrics, system exclusive.
+    # (time, mido message) for the whole song: title, tempo, signatures, markers, lyrics, system exclusive.
     events: list[tuple[float, Any]] = field(default_factory=list)
     # Latin-1 holds each byte of a name as one character, so any encoding survives.
     track_names: dict[int, str] = field(default_factory=dict)
@@ -50,15 +58,20 @@ class Song:
     repairs: tuple[str, ...] = ()
 
     @cached_property
+    def is_pitched(self) -> Mask:
+        """Which notes are music to arrange."""
+        return ~(self.notes["drum"] | self.notes["unpitched"] | self.notes["muted"])
+
+    @cached_property
     def pitched(self) -> Notes:
-        return self.notes[~self.notes["drum"]]
+        return self.notes.compress(self.is_pitched)
 
     def events_of(self, *types: str) -> list[tuple[float, Any]]:
         return [(time, message) for time, message in self.events if message.type in types]
 
     def track_name(self, track: int) -> str:
         """The name for display."""
-        return self.track_names.get(track, "").encode("latin-1").decode(errors="replace").strip("\0 ")
+        return readable(self.track_names.get(track, ""))
 
     def seconds(self, quarters: Times | float) -> Times:
         times, elapsed, rates = self._tempo_map
@@ -77,6 +90,10 @@ class Song:
         return times, np.append(0, np.cumsum(np.diff(times) * rates[:-1])), rates
 
 
+def readable(text: str) -> str:
+    return text.encode("latin-1").decode(errors="replace").strip("\0 ")
+
+
 def make_notes(start: Times, end: Times, pitch: Pitches, velocity: Ints | int = 80) -> Notes:
     notes = np.zeros(len(start), NOTE)
     notes["start"], notes["end"], notes["held"], notes["pitch"], notes["velocity"] = start, end, end, pitch, velocity
@@ -91,9 +108,26 @@ def make_controls(time: Times, kind: ArrayLike, data1: ArrayLike, data2: ArrayLi
 
 def in_order(notes: Notes) -> Notes:
     """Notes sorted by the music alone, so that the layout of the file has no effect on later steps."""
-    return notes[np.lexsort([notes[key] for key in ("velocity", "end", "channel", "pitch", "start")])]
+    return notes.take(np.lexsort([notes[key] for key in ("velocity", "end", "channel", "pitch", "start")]))
 
 
-def value_at(times: Times, values: Ints, at: Times, default: int) -> Ints:
+def value_at(times: Times, values: NDArray[Any], at: Times, default: float) -> NDArray[Any]:
     """The latest of the values that were set by each moment of `at`."""
     return np.concatenate([[default], values])[np.searchsorted(times, at, "right")]
+
+
+def controller(controls: Controls, number: int) -> Controls:
+    return controls.compress((controls["kind"] == CONTROL_CHANGE) & (controls["data1"] == number))
+
+
+def groups(keys: Ints) -> dict[int, Indices]:
+    """The rows of each key, in their order."""
+    order = np.argsort(keys, kind="stable")
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    spans = pairwise([*starts.tolist(), len(keys)])
+    return {key: order[first:stop] for key, (first, stop) in zip(keys[order[starts]].tolist(), spans, strict=True)}
+
+
+def require_notes(song: Song) -> None:
+    if not len(song.pitched):
+        raise MidiError(f"{song.name}: has no pitched notes")

@@ -1,7 +1,8 @@
 """The best sequence of states, for every decoder that has a score for each state and a cost for each move."""
 
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import islice, repeat
+from typing import Any
 
 import numpy as np
 
@@ -15,20 +16,20 @@ def viterbi(scores: Scores, costs: float | Iterable[float] | Iterable[Floats]) -
     """
     if not len(scores):
         return np.zeros(0, int)
-    total = scores[0]
-    came_from = np.tile(np.arange(scores.shape[1], dtype=np.int16), (len(scores), 1))
-    moves = costs if isinstance(costs, Iterable) else repeat(costs)
-    for own, sources, cost in zip(scores[1:], came_from[1:], moves, strict=False):
+    moves: list[Any] = list(islice(costs if isinstance(costs, Iterable) else repeat(costs), len(scores) - 1))
+    totals = [total := scores[0]]
+    for own, cost in zip(scores[1:], moves, strict=True):
         if isinstance(cost, np.ndarray):
-            options = total[:, None] - cost
-            sources[:] = options.argmax(axis=0)
-            total = options.max(axis=0) + own
+            total = (total[:, None] - cost).max(axis=0) + own
         else:
-            leader = total.argmax()
-            floor = total[leader] - cost
-            sources[total < floor] = leader
-            total = np.maximum(total, floor) + own
-    path = [int(total.argmax())]
-    for sources in came_from[:0:-1]:
-        path.append(int(sources[path[-1]]))
+            total = np.maximum(total, total[total.argmax()] - cost) + own
+        totals.append(total)
+    # Only the way back asks where each best score came from, which is much less work.
+    path = [state := int(total.argmax())]
+    for total, cost in zip(totals[-2::-1], moves[::-1], strict=True):
+        if isinstance(cost, np.ndarray):
+            state = int((total - cost[:, state]).argmax())
+        elif total[state] < total[leader := total.argmax()] - cost:
+            state = int(leader)
+        path.append(state)
     return np.array(path[::-1])

@@ -2,18 +2,17 @@
 
 import numpy as np
 
+from tuneit.midi.playback import INAUDIBLE
+from tuneit.midi.tuning import bend_offsets, bend_range, set_bend_range
 from tuneit.music.arrays import (
     Controls,
     Ints,
     Notes,
     Times,
 )
-from tuneit.music.general_midi import CONTROL_CHANGE, PITCH_BEND
+from tuneit.music.general_midi import BEND_CENTRE, CONTROL_CHANGE, EXPRESSION, MODULATION, PITCH_BEND
 from tuneit.music.song import make_controls, value_at
 
-MODULATION, DATA_ENTRY, EXPRESSION = 1, 6, 11
-NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH = 98, 99, 100, 101
-BEND_CENTRE, USUAL_BEND_RANGE = 8192, 2
 # General MIDI keyboards, mallets, harp and timpani.
 FIXED_PITCH = frozenset([*range(24), 46, 47])
 
@@ -28,7 +27,7 @@ def melody_expression(controls: Controls, melody: Notes) -> Controls:
     turns = melody[np.diff(melody["channel"], prepend=-1) != 0]
     starts = np.append(0.0, turns["start"][1:])
     own = {channel: controls[controls["channel"] == channel] for channel in np.unique(turns["channel"]).tolist()}
-    ranges = {channel: _bend_range(events) for channel, events in own.items()}
+    ranges = {channel: bend_range(events) for channel, events in own.items()}
     widest = max(ranges.values())
 
     def follow(kind: int, number: int | None, rest: int) -> tuple[Times, Ints]:
@@ -37,9 +36,11 @@ def melody_expression(controls: Controls, melody: Notes) -> Controls:
         for channel, events in own.items():
             moves = events[(events["kind"] == kind) & (number is None or events["data1"] == number)]
             if kind == PITCH_BEND:
-                value = (moves["data2"] * 128 + moves["data1"] - rest) * ranges[channel] / widest
+                value = (bend_offsets(moves)) * ranges[channel] / widest
             else:
-                value = moves["data2"] * (127 / max(moves["data2"].max(initial=0), 1) if rest else 1) - rest
+                # A guide that was muted this way is heard in full.
+                peak = moves["data2"].max(initial=0)
+                value = (moves["data2"] * (127 / max(peak, 1) if rest else 1) - rest) * (peak > INAUDIBLE)
             at = np.union1d(starts, moves["time"])
             at = at[turns["channel"][np.searchsorted(starts, at, "right") - 1] == channel]
             times.append(at)
@@ -54,22 +55,4 @@ def melody_expression(controls: Controls, melody: Notes) -> Controls:
     for number, rest in ((MODULATION, 0), (EXPRESSION, 127)):
         time, value = follow(CONTROL_CHANGE, number, rest)
         result.append(make_controls(time, CONTROL_CHANGE, number, value))
-    if widest != USUAL_BEND_RANGE:
-        result.insert(0, make_controls(np.zeros(3), CONTROL_CHANGE, [RPN_HIGH, RPN_LOW, DATA_ENTRY], [0, 0, widest]))
-    return np.concatenate(result)
-
-
-def _bend_range(controls: Controls) -> int:
-    """Registered parameter 0, in semitones."""
-    changes = controls[controls["kind"] == CONTROL_CHANGE]
-    changes = changes[np.isin(changes["data1"], (DATA_ENTRY, NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH))]
-    selected: dict[int, int] = {}
-    semitones = USUAL_BEND_RANGE
-    for number, value in changes[["data1", "data2"]].tolist():
-        if number in (RPN_LOW, RPN_HIGH):
-            selected[number] = value
-        elif number != DATA_ENTRY:
-            selected.clear()
-        elif selected == {RPN_LOW: 0, RPN_HIGH: 0}:
-            semitones = max(value, 1)
-    return semitones
+    return np.concatenate([set_bend_range(widest), *result])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tuneit.analysis.chart import Analysis
+from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.swing import DOTTED, STRAIGHT, TRIPLET
 from tuneit.music.arrays import (
     Floats,
@@ -49,7 +49,7 @@ class Timing:
         moved["end"] = np.where(moved["end"] > moved["start"], moved["end"], moved["start"] + 1 / TIME_GRAIN)
         return moved
 
-    def of_steps(self, steps: Indices) -> Times:
+    def of_steps(self, steps: Indices | Floats) -> Times:
         times = self.analysis.grid.step_times(self.after)
         return to_grain(np.interp(steps, np.arange(len(times)), times))
 

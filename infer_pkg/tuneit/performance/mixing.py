@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuneit.analysis.chart import Analysis
+from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY
 from tuneit.arranger.form import Form
 from tuneit.arranger.generators import Parts
@@ -29,7 +29,7 @@ def mix(form: Form, timing: Timing, written: Parts, strength: float, passed_thro
     analysis = timing.analysis
     roles, old = analysis.chart.notes["role"], timing.move_notes(analysis.song.pitched)
     gain = _fader(analysis)
-    tune = (old["velocity"] * gain)[roles == MELODY]
+    tune = (old["velocity"] * gain)[roles == MELODY if (roles == MELODY).any() else roles >= 0]
     lift = max(MELODY_VELOCITY / tune.mean(), 1)
     level = _dynamics(analysis, old["velocity"] * gain) * tune.mean() * lift
     turn = _turns(form)[analysis.chart.bar]
@@ -47,6 +47,9 @@ def mix(form: Form, timing: Timing, written: Parts, strength: float, passed_thro
         if role in written.notes:
             is_new = turn < strength * (BASS_HEAD_START if role == BASS else 1)
             new = written.notes[role][is_new[beat_of(written.notes[role])]]
+            # A pickup's beat may begin before the file does.
+            new = new[new["end"] > CHORD_SPREAD]
+            new["start"] = np.maximum(new["start"], 0)
             stays = ~is_new[beat_of(notes)]
             notes = np.concatenate([notes[stays], new])
             velocity = np.append(velocity[stays], loudness * level[beat_of(new)] + new["velocity"])

@@ -4,17 +4,30 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY
 from tuneit.arranger.form import Form
 from tuneit.errors import MidiError
+from tuneit.midi.channels import on_general_midi
 from tuneit.music.arrays import (
     Controls,
     Mask,
     Notes,
 )
-from tuneit.music.general_midi import CONTROL_CHANGE, DRUM_CHANNEL, PITCH_BEND, PROGRAM_CHANGE, SUSTAIN, VOLUME
+from tuneit.music.general_midi import (
+    CHANNELS,
+    CONTROL_CHANGE,
+    DRUM_CHANNEL,
+    PIANOS,
+    PITCH_BEND,
+    PROGRAM_CHANGE,
+    SUSTAIN,
+    VOLUME,
+)
+from tuneit.music.parts import chosen_notes
 from tuneit.music.skyline import on_top
 from tuneit.music.song import Song, in_order, make_controls
+from tuneit.performance.conductor import conductor_events
 from tuneit.performance.expression import FIXED_PITCH, has_bends, melody_expression
 from tuneit.performance.feel import Feel, Timing, to_grain
 from tuneit.report.text import folded
@@ -26,32 +39,23 @@ TRACKS = {
     BASS: ("Bass", "bass", 100),
     FILL: ("Fills", "chords", 96),
 }
-PIANO, PIANOS = 0, range(8)
+PIANO = 0
 IN_RANGE = 0.96
 CHORDAL_MELODY = 0.1  # with more of its notes than this under others, a tune needs a keyboard
 FINEST_INPUT = 480  # ticks a beat; coarser files are multiplied up, so that swing fits
 
 
 def kept_notes(song: Song, keep: tuple[str | int, ...]) -> Mask:
-    """Which of `song.notes` the user asked for, by track number, by track name or as "drums"."""
-    kept = np.zeros(len(song.notes), bool)
-    for wish in (folded(str(wish)) for wish in keep):
-        numbers = [n for n in np.unique(song.notes["track"]).tolist() if wish in (str(n), folded(song.track_name(n)))]
-        if wish != "drums" and not numbers:
-            raise MidiError(f"{song.name}: no track '{wish}' with notes to keep (tuneit info lists the tracks)")
-        kept |= song.notes["drum"] if wish == "drums" else np.isin(song.notes["track"], numbers)
-    return kept
+    """Which of `song.notes` the user asked for."""
+    return np.any([np.zeros(len(song.notes), bool), *(chosen_notes(song, wish) for wish in keep)], axis=0)
 
 
 def build_song(parts: dict[int, Notes], pedal: bool, feel: Feel | None, form: Form, timing: Timing, kept: Mask) -> Song:
     source = timing.analysis.song
-    passed = pass_through(source, kept, first_track=len(TRACKS) + 1, timing=timing)
-    taken = {
-        DRUM_CHANNEL,
-        *passed.notes["channel"].tolist(),
-        *source.notes["channel"][source.notes["drum"] & kept.any()],
-    }
-    free = [channel for channel in range(16) if channel not in taken]
+    passed = pass_through(timing.analysis, kept, first_track=len(TRACKS) + 1, timing=timing)
+    free = [
+        channel for channel in range(CHANNELS) if channel not in (DRUM_CHANNEL, *np.unique(passed.notes["channel"]))
+    ]
     if len(free) < len(TRACKS):
         raise MidiError(f"{source.name}: the kept tracks leave too few MIDI channels for the arrangement")
     notes, controls, names = [passed.notes], [passed.controls], dict(passed.track_names)
@@ -80,28 +84,28 @@ def build_song(parts: dict[int, Notes], pedal: bool, feel: Feel | None, form: Fo
     return replace(passed, notes=in_order(np.concatenate(notes)), controls=np.concatenate(controls), track_names=names)
 
 
-def pass_through(song: Song, kept: Mask, first_track: int = 1, timing: Timing | None = None) -> Song:
+def pass_through(analysis: Analysis, kept: Mask, first_track: int = 1, timing: Timing | None = None) -> Song:
     """A song of the kept notes alone, with their channels' controls and the input's tempo map, markers and lyrics."""
-    notes = song.notes[kept]
+    song = analysis.song
+    events = [event for event in conductor_events(analysis, timing) if kept.any() or event[1].type != "sysex"]
+    passed = on_general_midi(replace(song, notes=song.notes[kept], events=events))
+    notes, controls = passed.notes, passed.controls
     numbers, notes["track"] = np.unique(notes["track"], return_inverse=True)
     notes["track"] += first_track
-    track_of_channel = np.zeros(16, int)
+    track_of_channel = np.zeros(notes["channel"].max(initial=0) + 1, int)
     track_of_channel[notes["channel"]] = notes["track"]
-    controls = song.controls[track_of_channel[song.controls["channel"]] > 0]
     controls["track"] = track_of_channel[controls["channel"]]
     if timing:
         notes, controls["time"] = timing.move_notes(notes), timing.move(controls["time"])
     names = {first_track + i: song.track_names[n] for i, n in enumerate(numbers.tolist()) if n in song.track_names}
-    # System exclusive messages set up the input's own channels, and would only disturb ours.
-    events = [(time, message) for time, message in song.events if len(notes) or message.type != "sysex"]
     resolution = song.ticks_per_beat * -(-FINEST_INPUT // song.ticks_per_beat)
-    return Song(notes, controls, events, names, resolution, song.length, song.name)
+    return Song(notes, controls, passed.events, names, resolution, song.length, song.name)
 
 
 def _last_sound(song: Song) -> float:
     """Some programs take a song to end at the last note, controller or bend of a track that plays."""
     controls = song.controls[np.isin(song.controls["kind"], (CONTROL_CHANGE, PITCH_BEND))]
-    playing = np.isin(controls["track"] * 16 + controls["channel"], song.notes["track"] * 16 + song.notes["channel"])
+    playing = np.isin(*(rows["track"] * CHANNELS + rows["channel"] % CHANNELS for rows in (controls, song.notes)))
     return float(max(song.notes["end"].max(), controls["time"][playing].max(initial=0)))
 
 
@@ -116,7 +120,7 @@ def _instrument(choices: list[list[int]], notes: Notes, bends: bool) -> int:
 
 def _pedalling(form: Form, timing: Timing) -> Controls:
     """Up at each new chord, bar and rest, and down again just after."""
-    chart, times = timing.analysis.chart, to_grain(timing.analysis.grid.times[:-1])
+    chart, times = timing.analysis.chart, np.maximum(to_grain(timing.analysis.grid.times[:-1]), 0)
     lifts = chart.harmony["change"] | (chart.beats["position"] == 0) | np.diff(form.resting, prepend=True)
     ups = make_controls(times[lifts], CONTROL_CHANGE, SUSTAIN, 0)
     return np.append(ups, make_controls(times[lifts & ~form.resting] + 1 / 8, CONTROL_CHANGE, SUSTAIN, 127))

@@ -14,6 +14,7 @@ import numpy as np
 
 from tuneit.batch.files import PathLike
 from tuneit.errors import TuneitError
+from tuneit.midi.channels import on_general_midi
 from tuneit.midi.write import midi_bytes
 from tuneit.music.song import Song
 
@@ -67,7 +68,7 @@ def render(song: Song, program: str, font: Path, file: BinaryIO, comment: bytes)
     events, controls = [event for event in song.events if event[0] <= end], song.controls[song.controls["time"] <= end]
     with tempfile.TemporaryDirectory() as scratch:
         repaired, raw = Path(scratch, "song.mid"), Path(scratch, "song.raw")
-        repaired.write_bytes(midi_bytes(replace(song, events=events, controls=controls, length=end)))
+        repaired.write_bytes(midi_bytes(on_general_midi(replace(song, events=events, controls=controls, length=end))))
         options = ["-niq", "-r", str(SAMPLE_RATE), "-T", "raw", "-O", "float", "-E", "little", "-F", str(raw)]
         # With no default, FluidSynth cannot quietly stand in for a SoundFont that fails to load.
         command = [program, *options, "-o", "synth.default-soundfont=", str(font.absolute()), str(repaired)]

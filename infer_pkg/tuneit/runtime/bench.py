@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 import tuneit
-from tuneit.analysis.chart import Analysis, analyse
+from tuneit.analysis.analyse import Analysis, analyse
 from tuneit.arranger.arranger import arrange
 from tuneit.arranger.form import find_form
 from tuneit.arranger.generators import SheetGenerator
@@ -48,7 +48,7 @@ def measure(model: Model, seconds: float = 8.0) -> dict[str, Any]:
     started = time.perf_counter()
     subprocess.run([sys.executable, "-c", COLD_START, model.folder, model.device, str(model.threads)], check=True)
     cold_start = time.perf_counter() - started
-    networks = list(_networks(model, analyse(parse_midi(SONG.read_bytes()))))
+    networks = list(_networks(model, analyse(parse_midi(SONG.read_bytes()), model)))
     budget = seconds * (1 - SONG_SHARE) / (len(networks) * len(BATCH_SIZES))
     return {
         "hardware": hardware_name(),
@@ -88,7 +88,7 @@ def sheet_phrases(generator: SheetGenerator, analysis: Analysis) -> list[OnnxVal
 
 
 def _networks(model: Model, analysis: Analysis) -> Iterator[tuple[str, Session, str, list[OnnxValue]]]:
-    cut = played_phrases(analysis.song)[1]
+    cut = played_phrases(analysis.song, model)[1]
     for target in model.manifest.generators:
         generator = model.generator(target)
         if isinstance(generator, SheetGenerator):
@@ -155,7 +155,7 @@ def _stages(model: Model, seconds: float) -> dict[str, Any]:
     def transfer() -> None:
         session.seconds, started = 0.0, time.perf_counter()
         song, read = parse_midi(SONG.read_bytes()), time.perf_counter()
-        analysis, encoded = analyse(song), time.perf_counter()
+        analysis, encoded = analyse(song, model), time.perf_counter()
         result, decoded = arrange(analysis, generator, Settings()), time.perf_counter()
         midi_bytes(result)
         inferred = encoded + session.seconds

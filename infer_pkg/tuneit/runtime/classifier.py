@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuneit.analysis.bars import heard_sixteenths
-from tuneit.analysis.chart import require_notes
+from tuneit.analysis.networks import Networks
 from tuneit.music.arrays import (
     Indices,
     OnnxValue,
@@ -13,7 +13,7 @@ from tuneit.music.arrays import (
     Probabilities,
 )
 from tuneit.music.piano_roll import SOUNDING, is_played, phrases, piano_roll
-from tuneit.music.song import Song
+from tuneit.music.song import Song, require_notes
 from tuneit.runtime.devices import CPU, Session
 from tuneit.runtime.manifest import FLAT_ROLL
 
@@ -35,9 +35,6 @@ class Classifier:
         """A CNN also gives the pooled features that it decides from."""
         return self._run(["probabilities", "features"], cut)
 
-    def of_song(self, song: Song) -> dict[str, float]:
-        return self.by_genre(self.probabilities(played_phrases(song)[1]).mean(axis=0))
-
     def by_genre(self, probabilities: Probabilities) -> dict[str, float]:
         return {genre: round(value, 4) for genre, value in zip(self.genres, probabilities.tolist(), strict=True)}
 
@@ -51,10 +48,10 @@ class Classifier:
         return [np.concatenate(output) for output in zip(*results, strict=True)]
 
 
-def played_phrases(song: Song) -> tuple[Indices, Phrases]:
+def played_phrases(song: Song, networks: Networks) -> tuple[Indices, Phrases]:
     """The numbers and the rolls of the phrases that hold music."""
     require_notes(song)
-    cut = phrases(piano_roll(heard_sixteenths(song)))
+    cut = phrases(piano_roll(heard_sixteenths(song, networks)))
     numbers = np.flatnonzero(is_played(cut))
     return numbers, cut[numbers]
 

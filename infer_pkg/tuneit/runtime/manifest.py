@@ -8,10 +8,12 @@ from typing import Any
 
 from tuneit.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no analysis networks
 MANIFEST = "manifest.json"
 # What a network takes: a lead sheet and a sketch, a two-channel roll, a one-channel roll, or that as a vector.
 SHEET, ONSET_ROLL, ROLL, FLAT_ROLL = "sheet", "onset-roll", "roll", "flat-roll"
+ANALYSIS = "analysis"  # each of those networks takes its own features
+ENCODINGS = {"generators": (SHEET, ROLL), "classifiers": (ONSET_ROLL, FLAT_ROLL), "analysis": (ANALYSIS,)}
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Manifest:
     generators: dict[str, Network]  # by target genre
     classifiers: dict[str, Network]  # the first is the default
     checksums: dict[str, str]
+    analysis: dict[str, Network] = field(default_factory=dict)  # those that it lacks come from the shipped model
     format_version: int = FORMAT_VERSION
 
 
@@ -51,11 +54,11 @@ def read_manifest(folder: Path) -> Manifest:
             version = content["format_version"]
             raise ModelError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade tuneit")
         networks = {
-            kind: {name: Network(**entry) for name, entry in content[kind].items()}
-            for kind in ("generators", "classifiers")
+            kind: {name: Network(**entry) for name, entry in ({"analysis": {}} | content)[kind].items()}
+            for kind in ENCODINGS
         }
         manifest = Manifest(**content | networks)
-        for kind, encodings in (("generators", (SHEET, ROLL)), ("classifiers", (ONSET_ROLL, FLAT_ROLL))):
+        for kind, encodings in ENCODINGS.items():
             for network in networks[kind].values():
                 if network.encoding not in encodings:
                     raise ValueError(f"unknown encoding {network.encoding!r}")

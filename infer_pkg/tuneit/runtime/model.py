@@ -12,11 +12,12 @@ import tuneit_exported
 from tuneit.arranger.generators import Generator, RollGenerator, SheetGenerator
 from tuneit.batch.files import PathLike, as_path
 from tuneit.errors import DeviceError, ModelError, UsageError, whole_number
+from tuneit.music.arrays import OnnxValue, Scores
 from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
 from tuneit.music.song import Song
 from tuneit.performance.feel import Feel
 from tuneit.runtime.batching import BatchingSession
-from tuneit.runtime.classifier import Classifier
+from tuneit.runtime.classifier import Classifier, played_phrases
 from tuneit.runtime.devices import Session, check_device, missing_for_cuda
 from tuneit.runtime.genres import match_genre
 from tuneit.runtime.manifest import SHEET, Manifest, Network, read_manifest
@@ -63,7 +64,18 @@ class Model:
 
     def genre_of(self, song: Song) -> dict[str, float]:
         """Empty if the model has no classifier, or the song no notes."""
-        return self.classifier().of_song(song) if self.manifest.classifiers and len(song.pitched) else {}
+        if not self.manifest.classifiers or not len(song.pitched):
+            return {}
+        classifier = self.classifier()
+        return classifier.by_genre(classifier.probabilities(played_phrases(song, self)[1]).mean(axis=0))
+
+    def analysis_session(self, network: str) -> Session:
+        """The folder's own, or else the shipped one. They are too small to repay a GPU."""
+        owner = self if network in self.manifest.analysis else shipped_model()
+        return replace(owner, device="cpu", threads=self.threads)._session(owner.manifest.analysis[network])
+
+    def analysis_scores(self, network: str, *inputs: OnnxValue) -> Scores:
+        return self.analysis_session(network).run("scores", *inputs)
 
     def for_batch(self, repays_gpu: bool) -> "Model":
         """Settle `auto`: the GPU takes a second or more to start, so only large jobs get it."""
@@ -91,6 +103,12 @@ def load_model(folder: PathLike | None = None, device: str = "auto", threads: in
     return Model(path, read_manifest(path), device, whole_number("threads", threads, least=0))
 
 
+@cache
+def shipped_model() -> Model:
+    """For work that needs only the analysis, often in workers that each have one core."""
+    return load_model(threads=1)
+
+
 def as_model(model: ModelLike) -> Model:
     return model if isinstance(model, Model) else load_model(model)
 
@@ -101,7 +119,7 @@ def cuda_fault() -> str | None:
     if missing := missing_for_cuda():
         return missing
     try:
-        Model(SHIPPED, read_manifest(SHIPPED), "cuda").classifier("cnn").probabilities(np.zeros(PHRASE_SHAPE, bool))
+        replace(shipped_model(), device="cuda").classifier("cnn").probabilities(np.zeros(PHRASE_SHAPE, bool))
     except DeviceError:
         return "the CUDA and cuDNN libraries did not load; install the [cuda] extra"
     return None

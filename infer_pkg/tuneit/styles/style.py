@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
+from tuneit.analysis.step_chart import StepChart
 from tuneit.arranger.sketch import BASS_LENGTH, CHORD_SIZE, SKETCH_COLUMNS
 from tuneit.music.arrays import (
     Floats,
@@ -43,7 +43,7 @@ class Style:
         return float(self.figures[..., [BASS_LENGTH, CHORD_SIZE]].any(axis=2).mean(axis=1).max() * STEPS_PER_BEAT)
 
 
-def is_in_three(chart: Chart) -> bool:
+def is_in_three(chart: StepChart) -> bool:
     return bool(np.mean(chart.beats["bar_beats"] % 3 == 0) > 0.5)
 
 
@@ -52,15 +52,15 @@ def occasion(source: str, in_three: bool) -> str:
     return f"{source}{IN_THREE * in_three}"
 
 
-def suitability(styles: list[Style], chart: Chart) -> Floats:
+def suitability(styles: list[Style], chart: StepChart) -> Floats:
     """How well each style suits the song's tempo."""
     distance = np.log(np.array([style.tempo for style in styles]) / chart.tempo) / TEMPO_SPREAD
     is_rushed = (np.array([style.strikes_a_beat for style in styles]) * chart.tempo / 60 > FASTEST) & (distance < 0)
     return np.where(is_rushed, UNSUITABLE, 1) / (1 + distance**2 / 4) ** 3
 
 
-def choose_style(styles: list[Style], chart: Chart, source: str | None, seed: int) -> Style:
-    """The seed counts down an order drawn for this song, so that different seeds give different styles."""
+def suitable_styles(styles: list[Style], chart: StepChart, source: str | None) -> list[Style]:
+    """In an order drawn for this song. A seed counts down it, so that different seeds give different styles."""
     known, in_three = {key for style in styles for key in style.weights}, is_in_three(chart)
     same_metre = {key for key in known if key.endswith(IN_THREE) == in_three}
     keys = sorted(known & {occasion(source or "", in_three)} or same_metre or known)
@@ -69,7 +69,7 @@ def choose_style(styles: list[Style], chart: Chart, source: str | None, seed: in
     order = np.argsort(-odds / rng.exponential(size=len(styles)))
     # Far down the order lie the styles that do not suit the song.
     good = max(round(odds.sum() ** 2 / np.sum(odds**2) / 2), min(int(np.count_nonzero(odds)), FEWEST_TAKES))
-    return styles[order[seed % good]]
+    return [styles[number] for number in order[:good]]
 
 
 def styles_to_json(styles: list[Style]) -> str:

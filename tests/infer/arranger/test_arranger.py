@@ -3,8 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from making import GREENSLEEVES, ODE, backing, band, band_file, part, rows, tempo, transferred
-from tuneit.analysis.chart import analyse
+from making import GREENSLEEVES, ODE, analysed, backing, band, band_file, part, rows, tempo, transferred
 from tuneit.arranger.form import find_form
 from tuneit.arranger.movements import find_movements
 from tuneit.arranger.placing import place_style
@@ -39,7 +38,7 @@ def test_the_tune_stays_over_a_new_quieter_accompaniment(model, genre):
 def test_a_bass_note_outside_its_chord_moves_on_by_step(model, genre, seed):
     data = band_file(band(seed), bpm=100)
     chords, bass = (
-        analyse(parse_midi(data)).chart.harmony["chord"],
+        analysed(data).chart.harmony["chord"],
         part(transferred(model, data, genre, seed=seed), "Bass"),
     )
     in_chord = CHORD_TONES[chords[bass["start"].astype(int)], bass["pitch"] % 12]
@@ -62,7 +61,7 @@ def test_the_chords_stay_put_while_the_tune_dips_for_a_moment(model):
     def sketch(dip):
         parts = band(bars=24)
         parts[0] = [(beat, beat + 1, dip if 40 <= beat < 60 else 60) for beat in range(96)]
-        chart = analyse(parse_midi(band_file(parts)), 1).chart
+        chart = analysed(band_file(parts), 1).chart
         style = model.generator("pop").styles[0]
         laid = place_style(style, chart, find_form(chart), np.full(len(chart.beats), 0.5))[0]
         return laid[laid[:, CHORD_SIZE] > 0, CHORD_LOW] + LOWEST_PITCH
@@ -122,8 +121,8 @@ def test_a_long_change_of_tempo_gets_its_own_style_and_a_short_one_does_not(mode
     def changing(bars):
         return band_file(band(bars=56), bpm=60, extra=[(4 * 28, tempo(200)), (4 * (28 + bars), tempo(60))])
 
-    assert len(find_movements(analyse(parse_midi(changing(4))).chart)) == 1
-    fast, slow = find_movements(analyse(parse_midi(changing(16))).chart)
+    assert len(find_movements(analysed(changing(4)).chart)) == 1
+    fast, slow = find_movements(analysed(changing(16)).chart)
     assert np.flatnonzero(fast).tolist() == list(range(4 * 28, 4 * 44)) and (fast != slow).all()
     for seed in range(4):
         starts = np.unique(backing(transferred(model, changing(16), "classic", seed=seed))["start"])
@@ -132,7 +131,7 @@ def test_a_long_change_of_tempo_gets_its_own_style_and_a_short_one_does_not(mode
 
 
 def test_windows_join_without_a_seam(model):
-    analysis, generator = analyse(parse_midi(band_file(band(bars=70)))), model.generator("jazz")
+    analysis, generator = analysed(band_file(band(bars=70))), model.generator("jazz")
     chart, offbeat = analysis.chart, find_timing(analysis, None, 1).after
     inputs = (
         lead_roll(chart),
@@ -156,7 +155,7 @@ def test_strength_goes_from_untouched_to_rewritten(model):
 
 
 @pytest.mark.parametrize(
-    "notes", [[(0, 1, 60)], [(0, 0.01, 127)], [(3.9, 4, 0)], [(n, n + 1, (5, 120)[n % 2]) for n in range(16)]]
+    "notes", [[(0, 1, 60)], [(0, 0.01, 127)], [(3.9, 4, 0)], [(n, n + 1, (21, 120)[n % 2]) for n in range(16)]]
 )
 @pytest.mark.parametrize("genre", GENRES)
 def test_tiny_and_extreme_songs_keep_their_pitches(model, notes, genre):

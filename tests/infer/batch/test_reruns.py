@@ -48,7 +48,7 @@ def test_a_namesake_that_joins_later_gets_its_own_output(run, album, tmp_path):
 
 
 def test_every_setting_counts(model, run):
-    changes = {"source": "pop", "strength": 0.5, "seed": 1, "melody_track": 2, "keep": "drums"}
+    changes = {"source": "pop", "strength": 0.5, "seed": 1, "melody_track": 2, "keep": "drums", "chart": "| C |"}
     assert changes.keys() == {field.name for field in fields(tuneit.Settings)}
     variants = [tuneit.Settings(), *(tuneit.Settings(**{name: value}) for name, value in changes.items())]
     assert len({transfer_stamp(read_midi(ODE), model, "jazz", settings) for settings in variants}) == len(variants)

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import accumulate
 
 import mido
 import pretty_midi
@@ -13,7 +14,7 @@ from making import ODE, SAINTS, band, band_file, meta, tempo
 def test_a_song_is_written_beside_its_input_with_a_summary(cli, song):
     result = cli("transfer", song, "--to", "Jazz").ok()
     output = song.with_name("mön sóng.jazz.mid")
-    assert str(output) in result.out and "melody 100%" in result.out and result.err == ""
+    assert str(output) in result.out and "melody     Violin" in result.out and result.err == ""
     with output.open("rb") as file:
         after = pretty_midi.PrettyMIDI(file)
     assert [instrument.name for instrument in after.instruments] == ["Melody", "Accompaniment", "Bass"]
@@ -43,7 +44,14 @@ def test_tempo_key_markers_and_lyrics_carry_over_byte_for_byte(cli, tmp_path):
     (tmp_path / "in.kar").write_bytes(band_file(band(), extra=[*words, (16, tempo(90))]))
     assert "drums" in cli("transfer", tmp_path / "in.kar", "--to", "pop").ok().out
     before, after = (mido.MidiFile(tmp_path / name) for name in ("in.kar", "in.pop.mid"))
-    assert after.tracks[0][1:-1] == before.tracks[0][:-1]
+    timed = [
+        [
+            (tick, message.bytes())
+            for tick, message in zip(accumulate(m.time for m in file.tracks[0]), file.tracks[0][:-1], strict=False)
+        ]
+        for file in (before, after)
+    ]
+    assert [event for event in timed[1] if event in timed[0]] == timed[0]
     assert after.length == pytest.approx(before.length)
 
 

@@ -27,6 +27,6 @@ def test_layout_changes_neither_score_nor_transfer(model, seed, division, single
         midi(*(track(events, division) for events in tracks), kind=len(tracks) > 1, division=division),
     )
 
-    assert model.classifier().of_song(parse_midi(other)) == model.classifier().of_song(parse_midi(plain))
+    assert model.genre_of(parse_midi(other)) == model.genre_of(parse_midi(plain))
     fields = "track", "start", "end", "pitch", "velocity"
     np.testing.assert_allclose(*(rows(transferred(model, data, genre).notes, *fields) for data in (plain, other)))

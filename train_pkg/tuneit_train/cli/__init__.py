@@ -3,13 +3,14 @@
 import sys
 
 from tuneit.cli.shell import FAILED, complain, new_app, run
-from tuneit_train.cli import classifier, cyclegan, evaluate, export, prepare, study
+from tuneit_train.cli import analysis, classifier, cyclegan, evaluate, export, prepare, study
 
 app = new_app("Train, export and evaluate models for tuneit.", "tuneit-train prepare songs/ --out data/mine")
 for command, example in (
     (prepare.prepare, "songs/ --out data/mine"),
     (classifier.classifier, "--data data/mine --kind cnn --out runs/cnn"),
     (cyclegan.cyclegan, "--data data/mine --genres jazz classic --out runs/gan"),
+    (analysis.analysis, "--data data/labelled --network chords --out runs/chords"),
     (export.export, "runs/gan runs/cnn --out my-model"),
     (evaluate.evaluate, "my-model --data data/mine"),
 ):

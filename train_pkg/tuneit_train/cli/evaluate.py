@@ -29,14 +29,23 @@ def evaluate(
     jobs: JobsOption = None,
     force: ForceOption = False,
 ) -> None:
-    """Measure transfers in every direction, in percent with 95% intervals, beside real music and ways to cheat."""
-    from tuneit_train.data.dataset import Dataset
+    """Measure transfers beside real music and ways to cheat or, on labelled data, the analysis."""
+    from tuneit_train.data.dataset import ARCHIVE, Dataset
+    from tuneit_train.data.labelled import LABELLED, Labelled
     from tuneit_train.evaluation import evaluate as evaluating
-    from tuneit_train.evaluation.tables import score_table, texture_table
+    from tuneit_train.evaluation.analysis import evaluate_analysis
+    from tuneit_train.evaluation.tables import analysis_table, score_table, texture_table
     from tuneit_train.json_files import write_json
 
     for path in filter(None, (output, picture)):
         check_output(output_path(path), [], force)
+    if (data / LABELLED).exists():
+        figures = evaluate_analysis(tuneit.load_model(model), Labelled(data), split, limit, jobs)
+        if output:
+            write_json(Path(output), figures)
+        print(analysis_table(figures))
+        if not (data / ARCHIVE).exists():
+            return
     loaded, dataset, settings = tuneit.load_model(model), Dataset(data), tuneit.Settings(strength=strength, seed=seed)
     report = evaluating.evaluate(
         loaded, dataset, tuneit.load_model(judges) if judges else None, split, limit, rows, settings, jobs

@@ -8,7 +8,9 @@ from tuneit.report.text import printable
 
 
 def export(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders of classifiers and of a CycleGAN.")],
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Run folders, and any model folder to add them to.")
+    ],
     out: Annotated[Path, typer.Option(metavar="MODEL_DIR", help="The model folder to write.")],
     force: ForceOption = False,
 ) -> None:

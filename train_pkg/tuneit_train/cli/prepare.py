@@ -26,19 +26,28 @@ def prepare(
         Path | None,
         typer.Option(metavar="LIST", help="A text file of songs to leave out, one path from SOURCE a line."),
     ] = None,
+    labelled: Annotated[
+        bool, typer.Option("--labelled", help="SOURCE holds labelled music, for the analysis networks.")
+    ] = False,
     jobs: JobsOption = None,
     force: ForceOption = False,
 ) -> None:
     """Encode music as one data set, split by piece into train, validation and test."""
     from tuneit_train.data import prepare as preparing
     from tuneit_train.data.dataset import SPLITS
+    from tuneit_train.data.labelled import prepare_labelled
 
-    drops = [_folder_and_channel(text) for text in drop_channel or []]
-    prepared = preparing.prepare(source, out, all_genres(genres, more_genres), drops, jobs, force, leave_out)
-    counts = prepared.counts()
+    drops, left_out = [_folder_and_channel(text) for text in drop_channel or []], {}
+    if labelled and (genres or more_genres or drops or leave_out):
+        raise UsageError("--labelled goes with none of --genres, --drop-channel and --leave-out")
+    if labelled:
+        counts = Counter((piece.collection, piece.split) for piece in prepare_labelled(source, out, jobs, force))
+    else:
+        prepared = preparing.prepare(source, out, all_genres(genres, more_genres), drops, jobs, force, leave_out)
+        counts, left_out = prepared.counts(), prepared.left_out
     rows = [[genre, *(counts[genre, split] for split in SPLITS)] for genre in sorted({genre for genre, _ in counts})]
-    print(markdown_table(["genre", *SPLITS], rows))
-    for reason, count in Counter(prepared.left_out.values()).most_common():
+    print(markdown_table(["collection" if labelled else "genre", *SPLITS], rows))
+    for reason, count in Counter(left_out.values()).most_common():
         print(printable(f"left out {count}: {reason}"))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
+from tuneit.analysis.step_chart import StepChart
 from tuneit.errors import TuneitError, UsageError
 from tuneit.midi.read import parse_midi
 from tuneit.music.arrays import (
@@ -35,7 +35,7 @@ class Entry:
     split: str
 
 
-def pack_record(heard: StepNotes, chart: Chart | None, midi: bytes = b"") -> bytes:
+def pack_record(heard: StepNotes, chart: StepChart | None, midi: bytes = b"") -> bytes:
     """`heard` is the notes on sixteenths. A silent phrase has no chart, and no phrase has a MIDI file."""
     buffer = io.BytesIO()
     np.savez_compressed(buffer, heard=heard, midi=np.frombuffer(midi, np.uint8), **(vars(chart) if chart else {}))
@@ -94,11 +94,11 @@ class Dataset:
         cut = phrases(piano_roll(self._record(entry)["heard"]))
         return cut[is_played(cut)] if self.has_songs else cut
 
-    def chart(self, entry: Entry) -> Chart | None:
+    def chart(self, entry: Entry) -> StepChart | None:
         record = self._record(entry)
-        return Chart(record["notes"], record["beats"], record["harmony"]) if "notes" in record else None
+        return StepChart(record["notes"], record["beats"], record["harmony"]) if "notes" in record else None
 
-    def charts(self, genre: str, split: str, limit: int | None = None) -> Iterator[Chart]:
+    def charts(self, genre: str, split: str, limit: int | None = None) -> Iterator[StepChart]:
         return (chart for entry in self.entries(genre, split, limit) if (chart := self.chart(entry)))
 
     def song(self, entry: Entry) -> Song:

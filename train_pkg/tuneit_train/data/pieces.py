@@ -8,11 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from tuneit.analysis.chart import Chart
-from tuneit.analysis.roles import MELODY
 from tuneit.music.arrays import (
     Indices,
     Ints,
+    Pitches,
 )
 
 RUN_LENGTH = 8
@@ -22,10 +21,9 @@ HELD_OUT = 0.1
 SMALL_GENRE = 50  # with fewer pieces, chance would skew the shares, so they are counted out
 
 
-def fingerprint(chart: Chart) -> Ints:
-    """Hashes of the tune's runs of intervals, which survive a change of key, tempo or arrangement."""
-    melody = chart.notes[chart.notes["role"] == MELODY][::-1]
-    intervals = np.diff(melody["pitch"][np.unique(melody["step"], return_index=True)[1]]).astype(np.int64)
+def fingerprint(line: Pitches) -> Ints:
+    """Hashes of a tune's runs of intervals, which survive a change of key, tempo or arrangement."""
+    intervals = np.diff(line).astype(np.int64)
     intervals = intervals[intervals != 0] % 12
     if len(intervals) < RUN_LENGTH:
         return np.zeros(0, np.int64)
@@ -55,7 +53,7 @@ def find_pieces(names: list[str], fingerprints: list[Ints]) -> Indices:
     return connected_components(sparse.coo_array((np.ones(len(ends[0])), ends), (len(names),) * 2), directed=False)[1]
 
 
-def split_by_piece(pieces: Indices, names: list[str], genres: list[str]) -> list[str]:
+def split_by_piece(pieces: Indices, names: list[str], genres: list[str], test_share: float = HELD_OUT) -> list[str]:
     """About a tenth of the pieces each for test and validation, and at least one of each genre.
 
     A hash of its title places a piece, so adding songs to a collection leaves the others where they were.
@@ -68,7 +66,7 @@ def split_by_piece(pieces: Indices, names: list[str], genres: list[str]) -> list
     splits: dict[int, str] = {}
     for genre in sorted(set(genres)):
         own = sorted(set(pieces[np.array(genres) == genre].tolist()) - splits.keys(), key=draws.__getitem__)
-        test, held_out = (sum(draws[piece] < share for piece in own) for share in (HELD_OUT, 2 * HELD_OUT))
+        test, held_out = (sum(draws[piece] < share for piece in own) for share in (test_share, test_share + HELD_OUT))
         if len(own) < SMALL_GENRE or not 0 < test < held_out:
             test = max(round(HELD_OUT * len(own)), 1)
             held_out = 2 * test

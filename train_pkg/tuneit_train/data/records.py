@@ -3,8 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from tuneit.analysis.analyse import analyse
+from tuneit.analysis.bars import heard_sixteenths
 from tuneit.analysis.beats import is_free_time
-from tuneit.analysis.chart import analyse, require_notes
+from tuneit.analysis.roles import MELODY
 from tuneit.batch.sources import read_bytes
 from tuneit.errors import MidiError
 from tuneit.midi.read import parse_midi
@@ -13,8 +17,11 @@ from tuneit.music.arrays import (
     Ints,
     PianoRoll,
 )
-from tuneit.music.piano_roll import PHRASE_BEATS, runs_as_notes, sixteenths
+from tuneit.music.general_midi import CHANNELS
+from tuneit.music.piano_roll import PHRASE_BEATS, runs_as_notes
+from tuneit.music.song import require_notes
 from tuneit.report.text import folded
+from tuneit.runtime.model import shipped_model
 from tuneit_train.data.dataset import pack_record, phrase_song
 from tuneit_train.data.pieces import fingerprint
 
@@ -31,7 +38,7 @@ def song_record(path: Path, source: Path, drop_channels: list[tuple[str, int]]) 
         midi = read_bytes(path)
         song = parse_midi(midi, str(path))
         for channel in [channel for folder, channel in drop_channels if is_under(folder, path, source)]:
-            song = replace(song, notes=song.notes[song.notes["channel"] != channel])
+            song = replace(song, notes=song.notes[song.notes["channel"] % CHANNELS != channel])
             midi = midi_bytes(song)
         require_notes(song)
     except MidiError as error:
@@ -40,10 +47,12 @@ def song_record(path: Path, source: Path, drop_channels: list[tuple[str, int]]) 
         return "played in free time"
     if song.pitched["end"].max() < PHRASE_BEATS:
         return "shorter than four bars"
-    chart = analyse(song).chart
-    return pack_record(sixteenths(song.pitched), chart, midi), fingerprint(chart)
+    chart = analyse(song, shipped_model()).chart
+    melody = chart.notes[chart.notes["role"] == MELODY][::-1]
+    tune = melody["pitch"][np.unique(melody["step"], return_index=True)[1]]
+    return pack_record(heard_sixteenths(song, shipped_model()), chart, midi), fingerprint(tune)
 
 
 def phrase_record(roll: PianoRoll) -> bytes:
     heard = runs_as_notes(roll)
-    return pack_record(heard, analyse(phrase_song(heard, "phrase")).chart if len(heard) else None)
+    return pack_record(heard, analyse(phrase_song(heard, "phrase"), shipped_model()).chart if len(heard) else None)

@@ -131,7 +131,7 @@ def _describe(songs: list[Observed], genre: str) -> dict[str, Any]:
     by_metre = {metre: [song.per_song for song in songs if song.metre == metre] for metre in METRES}
     row["by_metre"] = {
         metre: {"songs": len(own)}
-        | {name: round(float(np.mean([s[name] for s in own])), 4) for name in ("harmony_kept", "melody_kept")}
+        | {name: round(float(np.nanmean([s[name] for s in own])), 4) for name in ("harmony_kept", "melody_kept")}
         for metre, own in by_metre.items()
         if own
     }

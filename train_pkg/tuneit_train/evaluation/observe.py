@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tuneit.analysis.chart import Analysis, analyse
-from tuneit.analysis.roles import MELODY
+from tuneit.analysis.analyse import Analysis, analyse
 from tuneit.arranger.settings import Settings
 from tuneit.music.arrays import (
     Features,
@@ -14,7 +13,6 @@ from tuneit.music.arrays import (
     Notes,
     Phrases,
 )
-from tuneit.music.grid import metres
 from tuneit.music.measures import harmony_kept, notes_kept, top_voice
 from tuneit.music.piano_roll import PHRASE_STEPS, is_played, phrases, piano_roll, sixteenths
 from tuneit.music.song import Song
@@ -50,8 +48,8 @@ def observe_transfers(
     song: Song, model: Model, judges: Model, targets: list[str], systems: list[str], settings: Settings
 ) -> dict[tuple[str, str], Observed]:
     """By (target, system). The source genre is detected, as it is for a user who gives no options."""
-    analysis = analyse(song)
-    source = likeliest(model.classifier().of_song(song)) if model.manifest.classifiers else None
+    analysis = analyse(song, model)
+    source = likeliest(model.genre_of(song)) if model.manifest.classifiers else None
     settings = Settings(source, settings.strength, settings.seed)
     return {
         (target, system): _compare(analysis, SYSTEMS[system](analysis, model.generator(target), settings), judges)
@@ -67,14 +65,8 @@ def _compare(analysis: Analysis, output: Notes, judges: Model) -> Observed:
     seen = observe_phrases(phrases(piano_roll(after, len(played) * PHRASE_STEPS))[played], judges)
     per_song = {
         "harmony_kept": harmony_kept(before, after),
-        "melody_kept": notes_kept(before[analysis.chart.notes["role"] == MELODY], after),
+        "melody_kept": notes_kept(before[analysis.is_melody], after),
         "top_voice_kept": notes_kept(top_voice(before), after),
         "new_notes": 1 - notes_kept(after, before),
     }
-    return Observed(seen.verdicts, seen.features, seen.per_phrase, per_song, _main_metre(analysis.song))
-
-
-def _main_metre(song: Song) -> str:
-    changes = metres(song)
-    spans = np.diff([*changes, max(song.length, *changes)])
-    return "{}/{}".format(*list(changes.values())[spans.argmax()])
+    return Observed(seen.verdicts, seen.features, seen.per_phrase, per_song, "{}/{}".format(*analysis.bars.metre))

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from tuneit.analysis.chart import analyse
+from tuneit.analysis.analyse import analyse
 from tuneit.arranger.arranger import arrange
 from tuneit.arranger.settings import Settings
 from tuneit.music.arrays import Floats
@@ -29,6 +29,6 @@ def before_and_after(models: dict[str, Model], data: Dataset, source: str, targe
     columns = {source: middle_phrases(songs)}
     for title, model in models.items():
         columns[title] = middle_phrases(
-            [arrange(analyse(song), model.generator(target), Settings(source)) for song in songs]
+            [arrange(analyse(song, model), model.generator(target), Settings(source)) for song in songs]
         )
     return roll_grid(columns)

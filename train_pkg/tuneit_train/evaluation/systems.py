@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuneit.analysis.chart import Analysis
+from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.arranger import arrange
 from tuneit.arranger.generators import Generator
 from tuneit.arranger.settings import Settings

@@ -55,3 +55,13 @@ def texture_table(report: dict[str, Any]) -> str:
     return markdown_table(
         ["measure", *columns], [[name, *(column[name] for column in columns.values())] for name in names]
     )
+
+
+def analysis_table(report: dict[str, Any]) -> str:
+    rows = [
+        [task, row["pieces"], name, f"{value[0]:.3f} ±{(value[2] - value[1]) / 2:.3f}"]
+        for task, row in report.items()
+        for name, value in row.items()
+        if name != "pieces" and value
+    ]
+    return markdown_table(["task", "pieces", "measure", "score"], rows)

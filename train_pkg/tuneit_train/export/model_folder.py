@@ -7,24 +7,31 @@ from typing import Any
 import numpy as np
 import onnx
 
+from tuneit.analysis.networks import NETWORKS
 from tuneit.batch.files import check_output, write_atomically
 from tuneit.errors import TuneitError
-from tuneit.runtime.manifest import MANIFEST, SHEET, Manifest, Network, checksum
+from tuneit.runtime.manifest import ANALYSIS, MANIFEST, SHEET, Manifest, Network, checksum, read_manifest
+from tuneit_train.export.analysis import export_analysis
 from tuneit_train.export.classifiers import export_classifier
 from tuneit_train.export.generators import Converted, convert_generators
 from tuneit_train.export.onnx_files import HALF_TOLERANCE, check_match, in_half_precision, run
 from tuneit_train.gan.recipe import Recipe
 from tuneit_train.gan.run import EXAMPLES, load_translator, styles_file
 from tuneit_train.json_files import write_json
-from tuneit_train.runs import load_tensors, read_run
+from tuneit_train.runs import DESCRIPTION, load_tensors, read_run
 
 
 def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
-    """Nothing is written until every network has matched its source."""
+    """Nothing is written until every network has matched its source.
+
+    A model folder among the runs gives the networks that no run does.
+    """
     check_output(out / MANIFEST, [], force)
     files: dict[str, bytes] = {}
     generators: dict[str, Network] = {}
     classifiers: dict[str, Network] = {}
+    analysis: dict[str, Network] = {}
+    models = [folder for folder in runs if (folder / MANIFEST).exists() and not (folder / DESCRIPTION).exists()]
 
     def store(name: str, graph: onnx.ModelProto, half: onnx.ModelProto | None) -> dict[str, Any]:
         names = {"file": f"{name}.onnx", "half_file": f"{name}.fp16.onnx" if half else None}
@@ -39,9 +46,14 @@ def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
         )
         return names
 
-    for folder in runs:
+    for folder in (folder for folder in runs if folder not in models):
         description = read_run(folder)
         genres, recipe, kind = description["genres"], description["recipe"], description["kind"]
+        if kind in NETWORKS:
+            names = store(kind, export_analysis(folder), None)
+            scores = description["scores"] | {"training_minutes": description["minutes"]}
+            analysis[kind] = Network(**names, encoding=ANALYSIS, genres=[], recipe=recipe, scores=scores)
+            continue
         if kind != "cyclegan":
             graph, half, encoding, notes = export_classifier(folder)
             scores = description["scores"] | notes
@@ -63,9 +75,21 @@ def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
                 recipe=recipe | {"critic": Path(recipe["critic"]).name},
                 scores={"training_minutes": description["minutes"], "best_step": description["best_step"]},
             )
+    for folder in models:
+        earlier = read_manifest(folder)
+        for ours, theirs in (
+            (generators, earlier.generators),
+            (classifiers, earlier.classifiers),
+            (analysis, earlier.analysis),
+        ):
+            for name, network in theirs.items():
+                if ours.setdefault(name, network) is network:
+                    files |= {file: (folder / file).read_bytes() for file in (network.file, network.half_file) if file}
     genres = sorted({*generators, *(genre for network in classifiers.values() for genre in network.genres)})
     cnn_first = dict(sorted(classifiers.items(), key=lambda item: item[0] != "cnn"))
-    manifest = Manifest(genres, generators, cnn_first, {name: checksum(content) for name, content in files.items()})
+    manifest = Manifest(
+        genres, generators, cnn_first, {name: checksum(content) for name, content in files.items()}, analysis
+    )
     for name in files:
         check_output(out / name, [], force)
     for name, content in files.items():

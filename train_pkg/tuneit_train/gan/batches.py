@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tuneit.analysis.chart import Chart
+from tuneit.analysis.step_chart import StepChart
 from tuneit.analysis.swing import STRAIGHT, TRIPLET
 from tuneit.arranger.consonance import class_costs
 from tuneit.arranger.form import find_form
@@ -53,7 +53,7 @@ def draw(phrases: Batch, size: int) -> Batch:
     return {name: values[rows] for name, values in phrases.items()}
 
 
-def _sheets(chart: Chart, styles: list[Style]) -> dict[str, OnnxValue]:
+def _sheets(chart: StepChart, styles: list[Style]) -> dict[str, OnnxValue]:
     lead = piano_roll(chart.lead, chart.steps).view(np.uint8)
     cells = lead[0] * LEAD_SOUNDING + lead[1] * LEAD_ONSET
     for part, flag in zip(parts_of(chart), (BASS_ONSET, CHORD_ONSET), strict=True):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tuneit.analysis.chart import analyse
+from tuneit.analysis.analyse import analyse
 from tuneit.arranger.arranger import arrange
 from tuneit.arranger.settings import Settings
 from tuneit.batch.files import check_output, write_atomically
@@ -40,7 +40,7 @@ def make_study(
         start = float(rng.choice(starts[starts <= max(starts[-1] - CLIP_SECONDS, starts[0])]))
         heard = [song] if target is None or kind == "melody" else []
         if target:
-            heard.append(arrange(analyse(song), model.generator(target), Settings(source)))
+            heard.append(arrange(analyse(song, model), model.generator(target), Settings(source)))
         key = {"kind": kind, "source": source, "target": target, "song": song.name, "start": round(start, 1)}
         return {"clips": [_clip(music, start) for music in heard]}, key
 

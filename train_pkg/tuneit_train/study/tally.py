@@ -1,6 +1,7 @@
 """Listeners' answer files as the paper's tables 3 and 4."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,9 @@ def tally_study(study: Path, answers: list[Path]) -> str:
     if key["format_version"] > FORMAT_VERSION:
         raise TuneitError(f"{key_file}: study format {key['format_version']} needs a newer tuneit")
     files = [file for path in answers for file in (sorted(path.glob("*.json")) if path.is_dir() else [path])]
-    # A listener who saved twice counts once.
-    by_listener = dict(_answers(file, key) for file in files if file.resolve() != key_file.resolve())
+    # A listener who saved twice counts once, with the later answers.
+    saves = sorted(_answers(file, key) for file in files if file.resolve() != key_file.resolve())
+    by_listener = {listener: given for _, listener, given in saves}
     if not by_listener:
         raise TuneitError(f"{answers[0]}: no answer files found")
     given = np.array(list(by_listener.values()))
@@ -63,7 +65,8 @@ def _read(path: Path, fields: set[str], what: str) -> dict[str, Any]:
     return content
 
 
-def _answers(path: Path, key: dict[str, Any]) -> tuple[str, list[str]]:
+def _answers(path: Path, key: dict[str, Any]) -> tuple[tuple[float, int, float], str, list[str]]:
+    """When it was saved, by whom, and the answers."""
     content = _read(path, {"study", "listener", "answers"}, "an answer file")
     if content["study"] != key["id"]:
         raise TuneitError(f"{path}: answers to another study")
@@ -73,7 +76,10 @@ def _answers(path: Path, key: dict[str, Any]) -> tuple[str, list[str]]:
     )
     if not isinstance(given, list) or len(given) != len(allowed) or not all(map(list.__contains__, allowed, given)):
         raise TuneitError(f"{path}: its answers do not fit the study's questions")
-    return str(content["listener"]), given
+    # Files from 0.1.0's page have no time, but browsers number a download that repeats a name.
+    copy, saved = re.search(r"(?:\((\d+)\)|[- ](\d{1,3}))$", path.stem), content.get("saved")
+    when = saved if isinstance(saved, int | float) else 0, int(copy[1] or copy[2]) if copy else 0, path.stat().st_mtime
+    return when, str(content["listener"]), given
 
 
 def _accuracy(right: Mask) -> list[str]:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuneit.analysis.chart import Analysis, Chart
+from tuneit.analysis.analyse import Analysis
+from tuneit.analysis.bars import Bars
 from tuneit.analysis.roles import MELODY
+from tuneit.analysis.step_chart import StepChart
 from tuneit.analysis.swing import Subdivision
 from tuneit.arranger.form import find_form
 from tuneit.arranger.generators import SheetGenerator
@@ -103,13 +105,13 @@ def medley(analyses: list[Analysis], feel: Feel | None, rng: np.random.Generator
             [getattr(getattr(analysis, part), name)[first:stop] for analysis, first, stop in excerpts]
         )
 
-    chart = Chart(np.concatenate(chart_notes), join("chart", "beats"), join("chart", "harmony"))
+    chart = StepChart(np.concatenate(chart_notes), join("chart", "beats"), join("chart", "harmony"))
     chart.harmony["change"][np.cumsum([0] + [stop - first for _, first, stop in excerpts[:-1]])] = True
     grid = Grid(np.concatenate(times), join("grid", "position"), join("grid", "bar_beats"), join("grid", "compound"))
     subdivision = Subdivision(*(join("subdivision", field.name) for field in fields(Subdivision)))
     timings = [(find_timing(analysis, feel, 1.0), slice(first, stop)) for analysis, first, stop in excerpts]
     return Timing(
-        Analysis(Song(np.concatenate(notes), length=float(grid.times[-1])), grid, subdivision, chart),
+        Analysis(Song(np.concatenate(notes), length=float(grid.times[-1])), Bars(grid, (4, 4)), subdivision, chart),
         np.concatenate([timing.before[beats] for timing, beats in timings]),
         np.concatenate([timing.after[beats] for timing, beats in timings]),
     )

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from tqdm import trange
 
-from tuneit.analysis.chart import Analysis, analyse
+from tuneit.analysis.analyse import Analysis, analyse
 from tuneit.arranger.generators import SheetGenerator
 from tuneit.music.arrays import Floats
 from tuneit.runtime.classifier import Classifier
+from tuneit.runtime.model import shipped_model
 from tuneit.styles.style import Style, is_in_three, occasion
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.styles.audition import Profile, audition, profile
@@ -91,5 +92,5 @@ def _songs(data: Dataset, genre: str, in_three: bool, count: int) -> list[Analys
     songs: list[Analysis] = []
     for entry in data.entries(genre, "train", 20 * count):
         if len(songs) < count and (chart := data.chart(entry)) and is_in_three(chart) == in_three:
-            songs.append(analyse(data.song(entry)))
+            songs.append(analyse(data.song(entry), shipped_model()))
     return songs

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tuneit.analysis.chart import Chart
 from tuneit.analysis.roles import CHORDS
+from tuneit.analysis.step_chart import StepChart
 from tuneit.arranger.sketch import (
     BASS_HEIGHT,
     BASS_LENGTH,
@@ -34,7 +34,7 @@ MOST_VOICES = 7
 USUAL_TENSION, MOST_TENSION = 0.12, 2.0
 
 
-def find_styles(charts: Iterable[Chart], genre: str, limit: int) -> list[Style]:
+def find_styles(charts: Iterable[StepChart], genre: str, limit: int) -> list[Style]:
     """One style a song, from the first songs that have a steady one."""
     steady: list[Style] = []
     loose: list[Style] = []
@@ -49,7 +49,7 @@ def find_styles(charts: Iterable[Chart], genre: str, limit: int) -> list[Style]:
     return steady or loose[:limit]
 
 
-def _style_of(chart: Chart) -> tuple[Style, float] | None:
+def _style_of(chart: StepChart) -> tuple[Style, float] | None:
     bar_beats = 3 if np.mean(chart.beats["bar_beats"] == 3) > 0.5 else 4
     beats, sketch = FIGURE_BARS * bar_beats, sketch_of(chart)
     sketch[:, PUSHED] = 0
@@ -71,7 +71,7 @@ def _style_of(chart: Chart) -> tuple[Style, float] | None:
     )
 
 
-def _tension(chart: Chart) -> float:
+def _tension(chart: StepChart) -> float:
     """From the share of seconds and sevenths among the chord notes that are struck together."""
     chords = parts_of(chart)[1]
     struck = np.zeros((chart.steps, PITCHES), np.float32)
@@ -81,7 +81,7 @@ def _tension(chart: Chart) -> float:
     return round(float(np.clip(2 * np.log(share / USUAL_TENSION), -MOST_TENSION, MOST_TENSION)), 1)
 
 
-def _whole_figures(chart: Chart, beats: int, bar_lengths: tuple[int, ...]) -> Sketch:
+def _whole_figures(chart: StepChart, beats: int, bar_lengths: tuple[int, ...]) -> Sketch:
     """The downbeats that start two bars in one plain metre."""
     starts = np.flatnonzero(chart.beats["position"][: max(len(chart.beats) - beats + 1, 0)] == 0)
     spans = chart.beats[starts[:, None] + np.arange(beats)]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuneit.analysis.chart import Chart
 from tuneit.analysis.roles import BASS, CHORDS, MELODY
+from tuneit.analysis.step_chart import StepChart
 from tuneit.analysis.swing import STRAIGHT, TRIPLET
 from tuneit.music.arrays import (
     Floats,
@@ -31,7 +31,7 @@ NOT_SOLOISTS = frozenset([*range(44, 56), *range(88, 128)])
 PLAYERS = {CHORDS: range(6), BASS: [*range(6), *range(32, 40)]}
 
 
-def fit_feel(charts: Iterable[Chart]) -> Feel:
+def fit_feel(charts: Iterable[StepChart]) -> Feel:
     seen: dict[str, list[Any]] = defaultdict(list)
     for chart in charts:
         seen["swing"].append((chart.tempo, song_swing(chart)))
@@ -52,7 +52,7 @@ def fit_feel(charts: Iterable[Chart]) -> Feel:
     )
 
 
-def song_swing(chart: Chart) -> float:
+def song_swing(chart: StepChart) -> float:
     """Where the song's off-beats fall: half way, unless most of it swings."""
     offbeat = chart.beats["offbeat"][~chart.beats["ternary"] & chart.beats["heard"]]
     swung = offbeat[offbeat > STRAIGHT]
@@ -74,7 +74,7 @@ def _swing(songs: NDArray[np.void]) -> list[list[float]]:
     return curve
 
 
-def _accents(notes: StepNotes, chart: Chart) -> Floats:
+def _accents(notes: StepNotes, chart: StepChart) -> Floats:
     beat, step = np.divmod(notes["step"], STEPS_PER_BEAT)
     place = (chart.beats["position"][beat] * STEPS_PER_BEAT + step) % ACCENT_STEPS
     louder = np.bincount(place, notes["velocity"] - notes["velocity"].mean(), ACCENT_STEPS)

@@ -1,0 +1,95 @@
+"""Gives each instrument of a file a channel of its own, and fits them back into General MIDI's sixteen."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from tuneit.midi.framing import Track
+from tuneit.midi.system import is_reset
+from tuneit.midi.tuning import registered_parameters
+from tuneit.music.arrays import Controls, Notes
+from tuneit.music.general_midi import CHANNELS, DRUM_CHANNEL, NOTE_ON, PROGRAM_CHANGE, RPN_LOW
+from tuneit.music.skyline import share_in_chords
+from tuneit.music.song import Song, controller, groups
+
+PORT_EVENTS = ("midi_port", "device_name")
+MPE_ZONE = 6  # the registered parameter that sets one up
+FEWEST_IN_ROTATION = 5
+
+
+def track_ports(tracks: list[Track]) -> list[int]:
+    """Numbers the ports on which notes are played, from 0. A track that names no port is on port 0."""
+    names = [
+        next((bytes(event.bytes()[3:]) for _, event in track.events if event.type in PORT_EVENTS), b"\0")
+        for track in tracks
+    ]
+    playing = {
+        name for name, track in zip(names, tracks, strict=True) if (track.messages[:, 1] & 0xF0 == NOTE_ON).any()
+    }
+    numbers = {name: number for number, name in enumerate(sorted(playing))}
+    return [numbers.get(name, 0) for name in names]
+
+
+def separate_instruments(messages: Controls) -> None:
+    """A DAW puts every track on channel 1. Those that choose another program there move to ports of their own."""
+    spare_ports = count(messages["channel"].max(initial=0) // CHANNELS + 1)
+    presses, programs = (messages.compress(messages["kind"] == kind) for kind in (NOTE_ON, PROGRAM_CHANGE))
+    playing = set(np.unique(presses["track"].astype(np.int64) << 32 | presses["channel"]).tolist())
+    chosen = {
+        (track, channel): program for track, channel, program in programs[["track", "channel", "data1"]][::-1].tolist()
+    }
+    first: dict[int, int] = {}
+    for (track, channel), program in sorted(chosen.items()):
+        if (
+            track << 32 | channel in playing
+            and first.setdefault(channel, program) != program
+            and channel % CHANNELS != DRUM_CHANNEL
+        ):
+            own = (messages["track"] == track) & (messages["channel"] == channel)
+            messages["channel"][own] = CHANNELS * next(spare_ports) + channel % CHANNELS
+
+
+def mpe_zones(messages: Controls) -> dict[int, list[int]]:
+    """The member channels of each MPE zone that the file declares, by its master channel."""
+    zones = {}
+    selectors = controller(messages, RPN_LOW)
+    for master in np.unique(selectors["channel"][selectors["data2"] == MPE_ZONE]).tolist():
+        sizes = registered_parameters(messages[messages["channel"] == master])[MPE_ZONE]["data2"]
+        if len(sizes) and master % CHANNELS in (0, CHANNELS - 1):
+            step = -1 if master % CHANNELS else 1
+            zones[master] = [master + step * n for n in range(1, min(sizes.max(), CHANNELS - 1) + 1)]
+    return zones
+
+
+def takes_turns(notes: Notes) -> bool:
+    """Whether the channels are one instrument's, handed out a note at a time as an MPE controller does."""
+    by_channel = [notes[rows] for rows in groups(notes["channel"]).values()]
+    if len(by_channel) < FEWEST_IN_ROTATION or np.mean(np.diff(notes["channel"]) == 0) > 0.1:
+        return False
+    registers = np.std([own["pitch"].mean() for own in by_channel])
+    return max(map(share_in_chords, by_channel)) < 0.02 and bool(registers <= 0.7 * notes["pitch"].std())
+
+
+def on_general_midi(song: Song) -> Song:
+    """Drums go to channel 10 and every other instrument off it. Only past fifteen is a second port used.
+
+    Of the system exclusive messages only resets remain, at the start: the rest speak of the old channels, and the
+    notes already have their tuning.
+    """
+    notes, controls = song.notes.copy(), song.controls.copy()
+    used = np.unique(notes["channel"][~notes["drum"]]).tolist()
+    places = {channel: channel for channel in used if channel < CHANNELS and channel != DRUM_CHANNEL}
+    free = (channel for channel in count() if channel % CHANNELS != DRUM_CHANNEL and channel not in places)
+    places |= {channel: next(free) for channel in used if channel not in places}
+    # Of several drum channels, one sets the kit and its volume.
+    kits = sorted(
+        set(notes["channel"][notes["drum"]].tolist()) - set(used), key=lambda channel: channel != DRUM_CHANNEL
+    )
+    table = np.full(max(notes["channel"].max(initial=0), controls["channel"].max(initial=0)) + 1, -1)
+    table[[*places, *kits[:1]]] = [*places.values(), *[DRUM_CHANNEL] * len(kits[:1])]
+    notes["channel"] = np.where(notes["drum"], DRUM_CHANNEL, table[notes["channel"]])
+    controls["channel"] = table[controls["channel"]]
+    resets = {message.data: (0.0, message) for _, message in song.events_of("sysex") if is_reset(message.data)}
+    events = [*resets.values(), *(event for event in song.events if event[1].type != "sysex")]
+    return replace(song, notes=notes, controls=controls[controls["channel"] >= 0], events=events)

@@ -1,0 +1,74 @@
+"""The output's first track: the input's own events, with the chart's bars, key, chords and sections."""
+
+from typing import Any
+
+import mido
+import numpy as np
+
+from tuneit.analysis.analyse import Analysis
+from tuneit.analysis.markers import marked_chords
+from tuneit.music.chord_symbols import symbol
+from tuneit.music.grid import Signatures, metre_of
+from tuneit.music.skyline import near
+from tuneit.performance.feel import Timing
+
+Event = tuple[float, Any]
+
+
+def conductor_events(analysis: Analysis, timing: Timing | None) -> list[Event]:
+    song, key = analysis.song, analysis.key
+    chord_events = marked_chords(song)[1]
+    has_own_key = any(message.key not in ("C", "Am") for _, message in song.events_of("key_signature"))
+    replaced = {"time_signature"} if analysis.bars.signatures else set()
+    if analysis.key_is_written or not has_own_key:
+        replaced.add("key_signature")
+    events = [
+        (time, message)
+        for time, message in song.events
+        if message.type not in replaced and not (message.type == "marker" and id(message) in chord_events)
+    ]
+    if timing:
+        # Each syllable stays on its note.
+        moved = timing.move(np.array([time for time, _ in events])).tolist()
+        events = [
+            (new if message.type in ("lyrics", "text") else time, message)
+            for (time, message), new in zip(events, moved, strict=True)
+        ]
+    if "key_signature" in replaced:
+        events.append((0.0, mido.MetaMessage("key_signature", key=key.tonic_name + "m" * key.minor)))
+    events += _time_signatures(analysis.bars.signatures or {})
+
+    named = np.array([time for time, message in events if message.type == "marker"])
+    starts = analysis.grid.bar_lines[list(analysis.sections)]
+    markers = [
+        (time, f"Section {name}")
+        for time, name, is_named in zip(
+            starts.tolist(), analysis.sections.values(), near(starts, named, 1), strict=True
+        )
+        if not is_named
+    ]
+    markers += [(time, symbol(chord, key)) for time, chord in analysis.changes]
+    # Of those before the start of the file, only the last is heard.
+    early = [marker for marker in markers[::-1] if marker[0] <= 0 and not marker[1].startswith("Section")][1:]
+    events += [
+        (max(time, 0.0), mido.MetaMessage("marker", text=text.encode().decode("latin-1")))
+        for time, text in markers
+        if time < song.length and (time, text) not in early
+    ]
+    return sorted(events, key=lambda event: event[0])
+
+
+def _time_signatures(signatures: Signatures) -> list[Event]:
+    """A first bar that starts before the file does becomes a short one, so that a DAW's bar lines fall right."""
+    if signatures:
+        (start, metre), *rest = signatures.items()
+        downbeat = start % (4 * metre[0] / metre[1])
+        if metre_of(downbeat, metre[1])[0] and abs(start) >= 1 / 32:
+            signatures = {0.0: metre_of(downbeat, metre[1]), downbeat: metre} | dict(rest)
+        else:
+            signatures = {0.0: metre} | dict(rest)
+    return [
+        (time, mido.MetaMessage("time_signature", numerator=top, denominator=bottom))
+        for time, (top, bottom) in sorted(signatures.items())
+        if time >= 0
+    ]

@@ -1,0 +1,1 @@
+"""Trains the networks that read a song: melody, bars, beats and chords."""

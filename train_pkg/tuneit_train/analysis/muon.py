@@ -1,0 +1,39 @@
+"""Muon (Jordan et al., 2024), with AdamW's step size as in Liu et al. (2025).
+
+torch's own works in bfloat16, which many CPUs emulate at a seventh of the speed.
+"""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+class Muon(torch.optim.Optimizer):
+    """For matrices only: momentum, with every singular value of the step brought near one."""
+
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float, momentum: float = 0.95) -> None:
+        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay, "momentum": momentum})
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        for weights in group["params"]:
+            average = self.state[weights].setdefault("average", torch.zeros_like(weights))
+            average.lerp_(weights.grad, 1 - group["momentum"])
+            direction = _orthogonal(weights.grad.lerp(average, group["momentum"]))
+            weights.mul_(1 - group["lr"] * group["weight_decay"])
+            weights.sub_(direction, alpha=0.2 * group["lr"] * max(weights.shape) ** 0.5)
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonal(matrix.T).T
+    a, b, c = NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = a * matrix + (b * gram + c * gram @ gram) @ matrix
+    return matrix
