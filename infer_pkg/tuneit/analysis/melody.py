@@ -23,8 +23,11 @@ SUNG = 0.7  # the share of syllables with a note that marks the singer's part
 LOWEST_VOICE = 46
 MUTED_PART = 0.9
 FEWEST_IN_FIGURE = 32  # notes
+MOMENT, SPARSE = 2.0, 0.4  # seconds; a tune in a smaller share of the moments gets a second look
+ONE_INSTRUMENT = 0.75  # of the notes
 # In log-odds.
 THRESHOLD, TOLD, LEADING, OVERLAPPING = -0.7, 4.0, 2.5, 8.0
+NO_TUNE, LIKELY = -4.5, 0.5
 BLOCK, HANDOVER = 1.0, 5.0  # seconds; the likely notes that a change of lead must repay
 LONG_REST, LEGATO_SECONDS = 3.0, 0.05
 MOST_HELD = 16
@@ -70,11 +73,28 @@ def _best_line(song: Song, notes: Notes, networks: Networks) -> Mask:
     on_keyboard, rows, sizes = melody_candidates(song, notes)
     network = "keyboard-melody" if on_keyboard else "band-melody"
     pieces = np.array_split(np.arange(len(rows)), -(-len(rows) // MOST_NOTES))
-    odds = [
-        networks.analysis_scores(network, *note_graph(song, notes.take(rows[own]), sizes[own]).inputs) for own in pieces
-    ]
+    odds = np.concatenate(
+        [
+            networks.analysis_scores(network, *note_graph(song, notes.take(rows[own]), sizes[own]).inputs)
+            for own in pieces
+        ]
+    )
+    block = np.unique(song.seconds(notes["start"]) // MOMENT, return_inverse=True)[1]
     is_melody = np.zeros(len(notes), bool)
-    is_melody[rows] = _decoded(song, notes.take(rows), np.concatenate(odds), sizes, on_keyboard)
+    is_melody[rows] = _decoded(song, notes.take(rows), odds.copy(), sizes, on_keyboard)
+    if len(np.unique(block[is_melody])) > SPARSE * (block[-1] + 1):
+        return is_melody
+    if on_keyboard:
+        # A piece whose tune the network doubts throughout still has one, unless it is sure that there is none.
+        peaks = np.full(block[-1] + 1, NO_TUNE)
+        np.maximum.at(peaks, block[rows], odds.astype(float))
+        if NO_TUNE < (usual := float(np.median(peaks))) < THRESHOLD:
+            is_melody[rows] = _decoded(song, notes.take(rows), odds - usual + LIKELY, sizes, on_keyboard)
+    elif np.bincount(notes["program"]).max() > ONE_INSTRUMENT * len(notes):
+        # No part has the tune, so it may lie inside one instrument's music that is spread over several tracks.
+        merged = notes.copy()
+        merged["part"] = merged["channel"] = merged["program"] = 0
+        return max(is_melody, _best_line(song, merged, networks), key=np.count_nonzero)
     return is_melody
 
 

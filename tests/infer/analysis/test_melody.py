@@ -71,8 +71,8 @@ def test_the_melody_passes_between_tracks(model):
     assert rows(part(transferred(model, band_file(parts), "classic"), "Melody")) == tune
 
 
-def test_a_walking_bass_is_not_taken_for_the_tune_of_a_piano_trio(model):
-    parts = ode()
+@pytest.mark.parametrize("parts", [ode(), band(), band(1)], ids=["sung", "leaping", "another"])
+def test_a_walking_bass_is_not_taken_for_the_tune_of_a_piano_trio(model, parts):
     walk = [(beat, beat + 1, (36, 38, 40, 41, 43, 41, 40, 38)[beat % 8]) for beat in range(64)]
     melody = set(rows(part(transferred(model, band_file({0: parts[0] + parts[1], 1: walk}), "classic"), "Melody")))
     assert melody <= set(parts[0]) and len(melody) > 0.8 * len(parts[0])
