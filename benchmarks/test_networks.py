@@ -13,7 +13,7 @@ from tuneit.runtime.classifier import played_phrases
 from tuneit.runtime.model import shipped_model
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.prepare import prepare
-from tuneit_train.gan.batches import load_genre
+from tuneit_train.gan.pools import load_genre
 from tuneit_train.gan.recipe import Recipe, make_recipe
 from tuneit_train.gan.train import find_books
 from tuneit_train.gan.trainer import Trainer

@@ -102,7 +102,7 @@ def analysed(data, *melody_from):
 def transferred(model, data, genre, **settings):
     """The written file, read back."""
     analysis = analyse(parse_midi(data), model, choices("melody_track", settings.get("melody_track")))
-    return parse_midi(midi_bytes(arrange(analysis, model.generator(genre), Settings(**settings))))
+    return parse_midi(midi_bytes(arrange(analysis, model.generator(genre), Settings(**settings)).song))
 
 
 def part(song, name):

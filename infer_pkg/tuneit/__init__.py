@@ -8,7 +8,7 @@ from tuneit.errors import DeviceError, MidiError, ModelError, TuneitError, Usage
 
 if TYPE_CHECKING:
     from tuneit.analysis.chart import Chart
-    from tuneit.api import Rewrite, Score, chart, piano_rolls, rewrite, score
+    from tuneit.api import Rewrite, Score, chart, list_styles, piano_rolls, rewrite, score
     from tuneit.arranger.settings import Settings
     from tuneit.batch.auditioning import audition
     from tuneit.batch.scoring import score_many
@@ -35,6 +35,7 @@ __all__ = [
     "audition",
     "chart",
     "compare",
+    "list_styles",
     "load_model",
     "piano_rolls",
     "render_audio",
@@ -46,7 +47,7 @@ __all__ = [
 ]
 _MODULES = {
     "analysis.chart": ("Chart",),
-    "api": ("Rewrite", "Score", "chart", "piano_rolls", "rewrite", "score"),
+    "api": ("Rewrite", "Score", "chart", "list_styles", "piano_rolls", "rewrite", "score"),
     "arranger.settings": ("Settings",),
     "batch.auditioning": ("audition",),
     "batch.scoring": ("score_many",),

@@ -11,8 +11,8 @@ from tuneit.batch.files import atomic_path
 from tuneit.errors import TuneitError
 from tuneit_train.json_files import write_json
 
-FORMAT_VERSION = 1
-DESCRIPTION = "run.json"
+FORMAT_VERSION = 2  # version 1 has another compact generator
+DESCRIPTION, EXAMPLES = "run.json", "examples.pt"
 OPSET = 18
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.roles import FILL, MELODY
 from tuneit.analysis.step_chart import StepChart
 from tuneit.music.arrays import (
@@ -15,7 +16,7 @@ from tuneit.music.viterbi import viterbi
 
 LEVEL_ENERGY = np.array([-0.9, 0.0, 0.9])
 SMALLEST_CONTRAST = 0.25  # in log energy; a song that varies less than this keeps one level
-SWITCH_COST = 2.0
+SWITCH_COST, SWITCH_COST_AT_SECTION = 4.0, 0.5
 REPEAT_BARS = 4
 SHORTEST_REST, SHORTEST_BARE_REST = 2, 4  # in beats; the accompaniment plays through anything shorter
 LONGEST_ENDING = 8
@@ -27,19 +28,23 @@ class Form:
     level: Indices  # of each bar
     origin: Indices  # of each bar: the first bar that it repeats, or itself
     phase: Indices  # of each bar: bars since its section began
+    arrives: Mask  # of each bar: a section starts here, after another
     resting: Mask  # of each beat
     ending: int | None  # the beat of the final chord
 
 
-def find_form(chart: StepChart) -> Form:
-    level, origin = _levels(chart), _origins(chart)
-    bars = np.arange(len(level))
-    phase = bars - np.maximum.accumulate(np.where(np.diff(level, prepend=-1) != 0, bars, 0))
-    resting = _rests(chart)
-    return Form(level[origin], origin, phase[origin], resting, _ending(chart, resting))
+def find_form(analysis: Analysis) -> Form:
+    chart = analysis.chart
+    bars, resting = np.arange(chart.bar[-1] + 1), _rests(chart)
+    entry = chart.bar[resting.argmin()]
+    starts = np.isin(bars, [*analysis.sections, entry])
+    phase = bars - np.maximum.accumulate(np.where(starts, bars, 0))
+    return Form(
+        _levels(chart, starts), _origins(chart), phase, starts & (bars > entry + 1), resting, _ending(chart, resting)
+    )
 
 
-def _levels(chart: StepChart) -> Indices:
+def _levels(chart: StepChart, starts: Mask) -> Indices:
     """Follow the input's density and loudness, changing only when a passage is long enough to repay it."""
     bar = chart.bar
     of_note, beats = bar[chart.notes["step"] // STEPS_PER_BEAT], np.bincount(bar)
@@ -48,7 +53,7 @@ def _levels(chart: StepChart) -> Indices:
     energy, played = np.log(count / beats + 1) + np.log(loudness + 10), count > 0
     energy = (energy - np.median(energy[played])) / max(energy[played].std(), SMALLEST_CONTRAST)
     misfit = (np.clip(energy, -1.5, 1.5)[:, None] - LEVEL_ENERGY) ** 2 * played[:, None]
-    return viterbi(-misfit, SWITCH_COST)
+    return viterbi(-misfit, np.where(starts[1:], SWITCH_COST_AT_SECTION, SWITCH_COST).tolist())
 
 
 def _origins(chart: StepChart) -> Indices:

@@ -1,170 +1,131 @@
-"""Places a style's figures along a song and bends them to its bars, chords, rests and ending."""
+"""Lays a style's bars along a song, and fits them to its metre, subdivision, tempo and form."""
 
 import numpy as np
 
-from tuneit.analysis.roles import MELODY
-from tuneit.analysis.step_chart import StepChart
+from tuneit.analysis.lead_sheet import SWUNG, TICKS, LeadSheet
 from tuneit.arranger.form import Form
-from tuneit.arranger.sketch import (
-    BASS_DEGREE,
-    BASS_HEIGHT,
-    BASS_LENGTH,
-    CHORD_HIGH,
-    CHORD_LENGTH,
-    CHORD_LOW,
-    CHORD_SIZE,
-    FOUNDATION,
-    OTHER_TONE,
-    PASSING,
-    PUSHED,
-    is_pushed,
-    steps_until,
-)
-from tuneit.music.arrays import (
-    Floats,
-    Indices,
-    Ints,
-    Mask,
-    Sketch,
-)
-from tuneit.music.piano_roll import LOWEST_PITCH, PITCHES, STEPS_PER_BEAT, roll_row
-from tuneit.styles.style import FIGURE_BARS, Style
+from tuneit.arranger.slots import make_slots
+from tuneit.music.arrays import Floats, Indices, Ints, Mask, Slots
+from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES
+from tuneit.styles.band_notes import BASS, DRUMS, OFFBEAT, by_part, moments, runs
+from tuneit.styles.style import ENDING, FILL, QUIET, Style
 
-BASS_COLUMNS = slice(BASS_LENGTH, BASS_HEIGHT + 1)
-CHORD_COLUMNS = slice(CHORD_SIZE, CHORD_HIGH + 1)
-# (beats in the figure's bar, beats in the song's group) to the figure's beat for each of the group's.
-BEAT_CHOICE = {(4, 4): (0, 1, 2, 3), (4, 3): (0, 1, 3, 3), (3, 3): (0, 1, 2, 2), (3, 4): (0, 1, 2, 1)}
-LOWEST_CEILING = 62 - LOWEST_PITCH  # chords squeezed under this would be mud
-LOWEST_FLOOR = 46 - LOWEST_PITCH
-LOW_TUNE = 58 - LOWEST_PITCH  # there is no room for chords under this
-TUNE_BARS, SHORTEST_LOW_PASSAGE = 7, 8
-SHALLOW_DIP = 3  # in semitones
+# What a pattern pays: for a chord change that only the song has, or only the pattern; and for being out of its turn.
+UNMET_CHANGE, SPARE_CHANGE = 0.8, 0.5
+OUT_OF_TURN = {2: 0.6, 4: 0.15, 8: 0.1, 16: 0.05}
+IN_THREES = np.array([0, 1, 2, 4, 4, 5, 8, 7, 8, 8, 10, 11])  # where each tick of a straight beat goes
+QUICKEST = 0.095  # seconds between sixteenths, in a style that is taken faster than its own song took it
 
 
-def place_style(style: Style, chart: StepChart, form: Form, offbeat: Floats) -> tuple[Sketch, Mask]:
-    """The song's sketch, and the steps whose chord only carries on an earlier one through a change of harmony.
+def place_style(style: Style, sheet: LeadSheet, form: Form) -> Slots:
+    """In `by_part` order, with the chords that the patterns came with."""
+    group, beat_in_pattern, turn = _groups(style.bar_beats, sheet, form)
+    bar = sheet.bar[np.flatnonzero(np.diff(group, prepend=-1))]
+    pattern = _patterns(style, sheet, form.level[bar], turn, group, beat_in_pattern)
+    playing = ~form.resting & (np.arange(len(group)) < (len(group) if form.ending is None else form.ending))
+    slots = _beats_of(style, np.flatnonzero(playing), (pattern[group] * style.bar_beats + beat_in_pattern)[playing])
 
-    `offbeat` is where each beat of the output will have its second eighth.
-    """
-    by_beat = style.figures.reshape(len(style.figures), -1, STEPS_PER_BEAT, style.figures.shape[2])
-    beats = by_beat[form.level[chart.bar], _figure_beats(style, chart, form)]
-    _thin_uneven_beats(beats, chart.beats["ternary"], offbeat)
-    sketch = beats.reshape(chart.steps, -1)
+    arrivals = np.flatnonzero(np.diff(sheet.bar, prepend=-1) & form.arrives[sheet.bar] & ~form.resting)
+    if len(fills := np.flatnonzero(style.bars["kind"] == FILL)):
+        leading = np.isin(group, group[arrivals - 1]) & playing
+        # A quiet passage gets only the end of the fill.
+        leading &= (form.level[sheet.bar] > QUIET) | (2 * beat_in_pattern >= style.bar_beats)
+        chosen = fills[np.searchsorted(group[arrivals - 1], group[leading]) % len(fills)]
+        fill = _beats_of(style, np.flatnonzero(leading), chosen * style.bar_beats + beat_in_pattern[leading])
+        slots = np.append(slots[~np.isin(_part_beats(slots), _whole_groups(fill, leading, group))], fill)
+    slots = _subdivided(slots[by_part(slots)], style, sheet)
+    last = make_slots(*[style.notes[style.bars["kind"][style.notes["tick"] // style.bar_ticks] == ENDING]] * 2)
+    slots = _with_crashes(slots, last, arrivals[playing[arrivals] & (form.level[sheet.bar[arrivals]] > QUIET)])
     if form.ending is not None:
-        _end(sketch, style.figures[form.level[-1]], form.ending * STEPS_PER_BEAT)
-    resting = np.repeat(form.resting, STEPS_PER_BEAT)
-    sketch[resting] = 0
-    changes = chart.harmony["change"] | np.append(True, form.resting[:-1])
-    _follow_with_bass(sketch, style, np.flatnonzero(changes & ~form.resting) * STEPS_PER_BEAT, steps_until(changes))
-    unstruck = sketch[:, CHORD_SIZE] == 0
-    _follow_with_chords(sketch, steps_until(changes | form.resting), resting)
-    for length in (BASS_LENGTH, CHORD_LENGTH):
-        sketch[:, length] = np.minimum(sketch[:, length], steps_until(form.resting))
-    _stay_under_lead(sketch, chart)
-    _clear_low_tune(sketch, chart)
-    return sketch, unstruck & (sketch[:, CHORD_SIZE] > 0)
+        last["tick"], last["length"] = form.ending * TICKS, np.where(last["part"] == DRUMS, 1, len(group) - form.ending)
+        slots = np.append(slots, last)
+    return slots[by_part(slots)]
 
 
-def _figure_beats(style: Style, chart: StepChart, form: Form) -> Indices:
-    position, bar_beats, phase = chart.beats["position"], chart.beats["bar_beats"], form.phase[chart.bar]
-    # Long bars divide into groups of three or four beats, and short bars join into fours.
-    group = np.where((bar_beats % 3 == 0) | (bar_beats == 5), 3, 4)
-    count = phase * np.where(bar_beats <= 2, bar_beats, -(-bar_beats // group) * group) + position
-    choice = np.array([BEAT_CHOICE[style.bar_beats, 3], BEAT_CHOICE[style.bar_beats, 4]])
-    return count // group % FIGURE_BARS * style.bar_beats + choice[group - 3, count % group]
+def _groups(pattern_beats: int, sheet: LeadSheet, form: Form) -> tuple[Indices, Indices, Ints]:
+    """Each beat's group, which one pattern fills; the pattern's beat for it; and each group's turn in its section.
 
-
-def _thin_uneven_beats(beats: Sketch, ternary: Mask, offbeat: Floats) -> None:
-    """A beat in threes has no fourth step, and a swung one has a second only in a triplet.
-
-    A dropped last step moves to the off-beat.
+    Short bars join, and long ones divide: five beats as three and two, seven as four and three.
     """
-    uneven = offbeat > 0.6
-    for columns in (BASS_COLUMNS, CHORD_COLUMNS):
-        beats[uneven & ~ternary & (beats[:, 2, columns.start] == 0), 1, columns] = 0
-        vacant = uneven & (beats[:, 2, columns.start] == 0)
-        beats[vacant, 2, columns] = beats[vacant, 3, columns]
-    beats[uneven, 3] = 0
+    position, bar_beats, phase = sheet.beats["position"], sheet.beats["bar_beats"], form.phase[sheet.bar]
+    joins = (bar_beats <= 2) & (pattern_beats % bar_beats == 0)
+    fits = (bar_beats % pattern_beats == 0) & ((pattern_beats > 2) | (bar_beats != 6))
+    size = np.select([joins | fits, (bar_beats % 3 == 0) | (bar_beats == 5)], [pattern_beats, 3], 4)
+    count = phase * np.where(joins, bar_beats, -(-bar_beats // size) * size) + position
+    turn, place = np.divmod(count, size)
+    size = np.where(joins, size, np.minimum(size, bar_beats - position + place))
+    # The first and last beats of a pattern carry its groove, so any others give way or repeat.
+    beat = np.where((place == size - 1) & (place > 0), pattern_beats - 1, np.minimum(place, max(pattern_beats - 2, 1)))
+    starts = (place == 0) | (np.arange(len(place)) == 0)
+    return np.cumsum(starts) - 1, np.minimum(beat, pattern_beats - 1), turn[starts]
 
 
-def _end(sketch: Sketch, figure: Sketch, step: int) -> None:
-    """One held chord over its bass note."""
-    chords = figure[figure[:, CHORD_SIZE] > 0]
-    for length in (BASS_LENGTH, CHORD_LENGTH):
-        sketch[:step, length] = np.minimum(sketch[:step, length], np.arange(step, 0, -1))
-    sketch[step:] = 0
-    held, high = min(len(sketch) - step, 4 * 16), chords[:, CHORD_HIGH].max()
-    sketch[step, BASS_COLUMNS] = held, FOUNDATION, figure[0, BASS_HEIGHT]
-    sketch[step, CHORD_COLUMNS] = (
-        max(chords[:, CHORD_SIZE].max(), 3),
-        held,
-        min(chords[:, CHORD_LOW].min(), high - 9),
-        high,
+def _patterns(style: Style, sheet: LeadSheet, level: Indices, turn: Ints, group: Indices, beat: Indices) -> Indices:
+    """For each group, the bar of its level whose turn it is, unless another's chords change more as the song's do."""
+    changes = np.isin(np.arange(len(group) + 1), (sheet.chords["tick"] + OFFBEAT) // TICKS)
+    ours = np.zeros((len(level), style.bar_beats + 1))
+    ours[group, beat] = changes[:-1]
+    ours[:, -1] = changes[np.flatnonzero(np.diff(group, append=-1)) + 1]
+    theirs = style.bars["changes"][:, None] >> np.minimum(np.arange(style.bar_beats + 1), 31) & 1
+    weights = np.array([0.2, *[1] * (style.bar_beats - 1), 0.3])
+    costs = UNMET_CHANGE * (ours * weights) @ (1 - theirs.T) + SPARE_CHANGE * ((1 - ours) * weights) @ theirs.T
+    for cycle, cost in OUT_OF_TURN.items():
+        costs += cost * ((turn[:, None] - style.bars["phase"]) % cycle > 0)
+    return np.where(level[:, None] == style.bars["kind"], costs, np.inf).argmin(axis=1)
+
+
+def _beats_of(style: Style, beats: Indices, sources: Indices) -> Slots:
+    first, stop = (np.searchsorted(style.notes["tick"], edge * TICKS) for edge in (sources, sources + 1))
+    rows, run = runs(first, stop - first)
+    slots = make_slots(style.notes[rows], style.notes[rows])
+    slots["tick"] += (beats - sources)[run] * TICKS
+    return slots
+
+
+def _part_beats(slots: Slots) -> Ints:
+    return moments(slots) - slots["tick"] % TICKS
+
+
+def _whole_groups(fill: Slots, leading: Mask, group: Indices) -> Ints:
+    """The parts and beats that a fill takes over, including those in which it rests."""
+    beats, parts = np.flatnonzero(leading), np.array([[DRUMS], [BASS]], np.int64)
+    has_part = np.isin(2 * group[beats] + parts, 2 * group[fill["tick"] // TICKS] + fill["part"])
+    return ((parts << 32) + beats * TICKS)[has_part]
+
+
+def in_threes(sheet: LeadSheet) -> Mask:
+    """The beats of passages in triplets or a compound metre. The band ignores a lone triplet in the tune."""
+    beats, ternary = (
+        np.convolve(np.bincount(sheet.bar, own), np.ones(3))[1:-1] for own in (None, sheet.beats["ternary"])
     )
+    return (ternary > 0.7 * beats)[sheet.bar]
 
 
-def _follow_with_bass(sketch: Sketch, style: Style, changes: Indices, until_change: Ints) -> None:
-    """The bass states each new chord as it arrives."""
-    length, steps = sketch[:, BASS_LENGTH], np.arange(len(sketch))
-    latest = np.maximum.accumulate(np.where(length > 0, steps, 0))
-    missing = changes[length[changes] == 0]
-    length[missing] = np.maximum(latest[missing] + length[latest[missing]] - missing, style.figures[1, 0, BASS_LENGTH])
-    sketch[missing, BASS_HEIGHT] = style.figures[1, 0, BASS_HEIGHT]
-    sketch[changes, BASS_DEGREE] = FOUNDATION
-    onsets = np.flatnonzero(length)
-    gap = np.diff(onsets, append=len(sketch))
-    length[onsets] = np.minimum(length[onsets], np.minimum(gap, until_change[onsets]))
-    # A passing note must have somewhere to pass to.
-    sketch[onsets[(sketch[onsets, BASS_DEGREE] == PASSING) & (gap > STEPS_PER_BEAT)], BASS_DEGREE] = OTHER_TONE
+def _subdivided(slots: Slots, style: Style, sheet: LeadSheet) -> Slots:
+    """A straight style goes into threes where the song does, and drops its sixteenths where they would be a blur."""
+    beat, tick = np.divmod(slots["tick"], TICKS)
+    seconds = np.minimum(sheet.beats["seconds"], 60 / sheet.tempo * 1.2)[beat]
+    is_rushed = (seconds / 4 < QUICKEST) & (60 / sheet.tempo < seconds * 1.5) & (sheet.tempo > 1.15 * style.tempo)
+    is_quick = np.isin(tick, (3, 9) if style.offbeat <= SWUNG else (3, 4))
+    moves = in_threes(sheet)[beat] & (style.offbeat <= SWUNG)
+    before, end = moments(slots), _swung(slots["tick"] / TICKS + slots["length"])
+    slots["tick"] += moves * (IN_THREES[tick] - tick)
+    slots["length"] = np.where(moves, np.maximum(end - slots["tick"] / TICKS, 0.2), slots["length"])
+    # Where two strikes now fall together, the earlier stays.
+    is_first = before == before[np.searchsorted(moments(slots), moments(slots))]
+    return slots[is_first & ~(is_rushed & is_quick)]
 
 
-def _follow_with_chords(sketch: Sketch, until_change: Ints, resting: Mask) -> None:
-    """A chord held across a change stops there and is struck again, unless it was the new chord played early."""
-    length = sketch[:, CHORD_LENGTH]
-    arrival = np.minimum(np.arange(len(sketch)) + until_change, len(sketch) - 1)
-    sketch[:, PUSHED] = is_pushed(length, until_change) & ~resting[arrival] & (sketch[:, CHORD_SIZE] > 1)
-    room = until_change + sketch[:, PUSHED] * until_change[arrival]
-    while len(crossing := np.flatnonzero(length > room)):
-        left, target = length[crossing] - room[crossing], np.minimum(crossing + room[crossing], len(sketch) - 1)
-        length[crossing] = room[crossing]
-        again = (left >= 2) & ~resting[target] & (sketch[target, CHORD_SIZE] == 0)
-        sketch[target[again], CHORD_COLUMNS] = sketch[crossing[again], CHORD_COLUMNS]
-        length[target[again]] = left[again]
+def _swung(beats: Floats) -> Floats:
+    return np.floor(beats) + np.interp(beats % 1, [0, 1 / 2, 1], [0, 2 / 3, 1])
 
 
-def _stay_under_lead(sketch: Sketch, chart: StepChart) -> None:
-    """Lower each bar's chords as one, so that the figure keeps its shape."""
-    bar, lead = np.repeat(chart.bar, STEPS_PER_BEAT), chart.lead
-    struck, bars = np.flatnonzero(sketch[:, CHORD_SIZE]), bar[-1] + 1
-    count = np.bincount(bar[lead["step"]], None, bars)
-    if not count.any():
-        return
-    height = np.bincount(bar[lead["step"]], roll_row(lead["pitch"]), bars)[count > 0] / count[count > 0]
-    ceiling = np.maximum(np.interp(np.arange(bars), np.flatnonzero(count), height) - 3, LOWEST_CEILING)
-    top = np.zeros(bars, np.int16)
-    np.maximum.at(top, bar[struck], sketch[struck, CHORD_HIGH])
-    drop = np.maximum(top - ceiling, 0).astype(np.int16)[bar[struck]]
-    low, high = sketch[struck, CHORD_LOW], sketch[struck, CHORD_HIGH]
-    sketch[struck, CHORD_LOW] = np.maximum(low - drop, np.minimum(low, LOWEST_FLOOR))
-    sketch[struck, CHORD_HIGH] = np.maximum(high - drop, sketch[struck, CHORD_LOW] + np.minimum(high - low, 7))
-
-
-def _clear_low_tune(sketch: Sketch, chart: StepChart) -> None:
-    """In a passage whose tune lies low, the chords go above it and the bass keeps below."""
-    bar, tune = np.repeat(chart.bar, STEPS_PER_BEAT), chart.notes[chart.notes["role"] == MELODY]
-    total, count = (
-        np.convolve(np.bincount(bar[tune["step"]], weights, bar[-1] + 1), np.ones(TUNE_BARS))[TUNE_BARS // 2 :]
-        for weights in (roll_row(tune["pitch"]), None)
-    )
-    height = (total / np.maximum(count, 1))[bar]
-    is_low = (count[bar] > 0) & (height < LOW_TUNE)
-    # A tune that only dips for a moment would make the chords leap up and back.
-    passage = np.cumsum(np.diff(is_low, prepend=False))
-    lasts = np.bincount(passage, np.diff(bar, prepend=-1))[passage] >= min(SHORTEST_LOW_PASSAGE, bar[-1] + 1)
-    is_low &= lasts | np.isin(passage, passage[is_low & (height < LOW_TUNE - SHALLOW_DIP)])
-    struck = np.flatnonzero(is_low & (sketch[:, CHORD_SIZE] > 0))
-    bottom = np.full(bar[-1] + 1, PITCHES)
-    np.minimum.at(bottom, bar[struck], sketch[struck, CHORD_LOW])
-    rise = np.maximum(height[struck] + 3 - bottom[bar[struck]], 0).astype(np.int16)
-    sketch[struck, CHORD_LOW : CHORD_HIGH + 1] += rise[:, None]
-    sketch[is_low, BASS_HEIGHT] = np.minimum(sketch[is_low, BASS_HEIGHT], np.maximum(height[is_low] - 12, 6))
+def _with_crashes(slots: Slots, last: Slots, beats: Indices) -> Slots:
+    """The ending's crash marks each arrival, in place of the hi-hat or ride."""
+    crash = last[(last["part"] == DRUMS) & np.isin(last["pitch"], CRASHES)]
+    if not len(crash):
+        return slots
+    crashes = np.repeat(crash[:1], len(beats))
+    crashes["tick"] = beats * TICKS
+    is_cymbal = (slots["part"] == DRUMS) & np.isin(slots["pitch"], HATS_AND_RIDES + CRASHES)
+    return np.append(slots[~(is_cymbal & np.isin(slots["tick"], crashes["tick"]))], crashes)

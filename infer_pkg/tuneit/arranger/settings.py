@@ -4,11 +4,19 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tuneit.analysis.chart import Chart
 from tuneit.analysis.written_chart import WrittenChart
 from tuneit.errors import UsageError, whole_number
+from tuneit.music.instruments import FAMILIES
+from tuneit.styles.style import Style
+
+if TYPE_CHECKING:
+    from tuneit.batch.sources import Source
+
+# The tracks, and the families of instruments that name further ones.
+PARTS = tuple(dict.fromkeys(["melody", "accompaniment", "bass", "fills", "drums", *map(str.lower, FAMILIES)]))
 
 
 @dataclass(frozen=True)
@@ -21,18 +29,30 @@ class Settings:
     melody_track: Iterable[str | int] | str | int | None = None
     keep: Iterable[str | int] | str | int = ()
     chart: WrittenChart | Chart | str | os.PathLike[str] | None = None  # a file, or the text itself
+    style: str | None = None
+    without: Iterable[str] | str = ()
+    like: "Source | Style | None" = None  # an example to take the style from
+    like_bars: str | tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.strength, Real) or not 0 <= self.strength <= 1:
             raise UsageError(f"strength must be from 0 to 1, not {self.strength!r}")
         if not isinstance(self.source, str | None):
             raise UsageError(f"source must be a genre's name, not {self.source!r}")
+        if not isinstance(self.style, str | None):
+            raise UsageError(f"style must be a style's name, not {self.style!r}")
+        if self.like_bars is not None and self.like is None:
+            raise UsageError("like_bars needs an example to be like")
+        without = sorted({str(name).casefold() for name in choices("without", self.without)})
+        if unknown := [name for name in without if name.rstrip(" 0123456789") not in PARTS]:
+            raise UsageError(f"unknown part '{unknown[0]}': choose from {', '.join(PARTS)}")
         melody_from = choices("melody_track", self.melody_track)
         plain = {
             "strength": float(self.strength),
             "seed": whole_number("seed", self.seed),
             "melody_track": melody_from[0] if len(melody_from) == 1 else melody_from or None,
             "keep": choices("keep", self.keep),
+            "without": tuple(without),
         }
         vars(self).update(plain)
 

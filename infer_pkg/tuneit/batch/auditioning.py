@@ -1,19 +1,18 @@
 """Writes the audition page of a song."""
 
-import re
 import shlex
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from tuneit.analysis.analyse import Analysis, analyse
+from tuneit.analysis.analyse import analyse
 from tuneit.arranger.settings import Settings, choices
 from tuneit.batch.files import PathLike, as_path, check_output, output_path, write_atomically
 from tuneit.batch.sources import Source, load_chart, path_of, read_midi
 from tuneit.batch.workers import START_METHOD, parallel_map
 from tuneit.errors import UsageError
+from tuneit.music.grid import bar_range
 from tuneit.report.audition import Take, audition_page, chorus, take_data
-from tuneit.runtime.classifier import likeliest
 from tuneit.runtime.model import SHIPPED, ModelLike, as_model
 
 
@@ -28,7 +27,7 @@ def audition(
     model: ModelLike = None,
     force: bool = False,
 ) -> Path:
-    """One passage in every genre or, for the genres in `to`, in every style that suits the song. Returns the page."""
+    """One passage in every genre or, for the genres in `to`, in every style. Returns the page."""
     model, path = as_model(model), path_of(source)
     genres = list(dict.fromkeys(map(model.target, map(str, choices("to", to)))))
     if not (output or path):
@@ -37,8 +36,8 @@ def audition(
     page = output_path(output, name) if output else Path(path or "").with_name(name)
     check_output(page, [Path(own) for own in (path, chart) if own], force)
     song, wishes = read_midi(source), choices("melody_track", melody_track)
-    analysis, before = analyse(song, model, wishes, load_chart(chart and as_path(chart))), model.genre_of(song)
-    passage, detected = _passage(bars, analysis), likeliest(before) if before else None
+    analysis = analyse(song, model, wishes, load_chart(chart and as_path(chart)))
+    passage = chorus(analysis) if bars is None else bar_range(bars, analysis.grid, song.name)
 
     options = [word for wish in wishes for word in ("--melody-track", str(wish))] + ["--chart", str(chart)] * bool(
         chart
@@ -47,13 +46,13 @@ def audition(
     song_name = "song.mid" if path is None else f"./{path}" if str(path).startswith("-") else str(path)
     takes = [
         Take(
-            f"{genre} {seed + 1}" if genres else genre,
+            f"{genre} {style}" if style else genre,
             genre,
-            Settings(detected, seed=seed),
-            shlex.join(["tuneit", "transfer", song_name, "--to", genre, *["--seed", str(seed)] * bool(seed), *options]),
+            Settings(style=style or None),
+            shlex.join(["tuneit", "transfer", song_name, "--to", genre, *["--style", style] * bool(style), *options]),
         )
         for genre in genres or map(model.target, model.manifest.generators or [""])
-        for seed in range(model.generator(genre).takes(analysis.chart, detected) if genres else 1)
+        for style in [own.name for own in model.styles(genre) if genres] or [""]
     ]
     work = partial(take_data, analysis=analysis, model=model.for_batch(repays_gpu=False), bars=passage)
     write_atomically(
@@ -65,12 +64,3 @@ def audition(
         ),
     )
     return page
-
-
-def _passage(wish: str | tuple[int, int] | None, analysis: Analysis) -> tuple[int, int]:
-    if wish is None:
-        return chorus(analysis)
-    numbers, last = [int(number) for number in re.findall(r"\d+", str(wish))], len(analysis.grid.numbered_bars) - 1
-    if len(numbers) != 2 or not 1 <= numbers[0] <= min(numbers[1], last):
-        raise UsageError(f"{analysis.song.name}: bars must be a range within 1-{last}, not {wish!r}")
-    return numbers[0], min(numbers[1], last)

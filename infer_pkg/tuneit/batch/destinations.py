@@ -34,12 +34,13 @@ def plan_jobs(
     folder: Path | None,
     stamp_of: Callable[[Song], bytes],
     force: bool,
+    example: Path | None = None,
 ) -> list[Job]:
     """One job an input, no two with the same output, and none that would replace an input."""
     if folder and exists(folder) and not is_folder(folder):
         raise UsageError(f"{folder}: is a file, but several inputs need a folder")
     wanted = _first_choices(paths, target, folder)
-    inputs = {_identity(job.input) for job in wanted if exists(job.input)}
+    inputs = {_identity(path) for path in (example, *(job.input for job in wanted)) if path and exists(path)}
     first_choices = {_spelling(job.output) for job in wanted}
     taken: set[str] = set()
 

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tuneit.api import Rewrite, checked_settings, rewrite
-from tuneit.arranger.settings import Settings, with_options
+from tuneit.api import Rewrite, checked_wishes, example_path, rewrite
+from tuneit.arranger.settings import Settings
 from tuneit.batch.destinations import Job, plan_jobs
 from tuneit.batch.files import PathLike, as_path, check_output, write_atomically
 from tuneit.batch.stamp import transfer_stamp
@@ -34,7 +34,7 @@ class Transfer(Summary):
 
 def transfer(
     path: PathLike,
-    to: str,
+    to: str | None = None,
     output: PathLike | None = None,
     *,
     settings: Settings | None = None,
@@ -44,15 +44,16 @@ def transfer(
 ) -> Transfer:
     """Rewrite one file, by default beside it as `song.jazz.mid`. Raises a TuneitError on failure."""
     model = as_model(model)
-    job = Job.single(as_path(path), model.target(to), output)
+    target, settings = checked_wishes(to, settings, options, model)
+    job = Job.single(as_path(path), target, output)
     check_output(job.output, [job.input], force)
-    result = rewrite(job.input, to, settings=with_options(settings, options), model=model)
+    result = rewrite(job.input, to, settings=settings, model=model)
     return Transfer.of(result, job.input, result.save(job.output, force=force))
 
 
 def transfer_many(
     paths: PathLike | Iterable[PathLike],
-    to: str,
+    to: str | None = None,
     folder: PathLike | None = None,
     *,
     settings: Settings | None = None,
@@ -63,12 +64,12 @@ def transfer_many(
 ) -> Iterator[Transfer]:
     """Files and folders, in a stable order as they finish. A bad file gives a Transfer with an `error`."""
     model = as_model(model)
-    target, settings = model.target(to), checked_settings(settings, options, model)
+    target, settings = checked_wishes(to, settings, options, model)
     stamp_of = partial(transfer_stamp, model=model, target=target, settings=settings)
-    planned = plan_jobs(paths, target, as_path(folder) if folder else None, stamp_of, force)
-    is_heavy = model.manifest.generators[target].encoding == ROLL
+    planned = plan_jobs(paths, target, as_path(folder) if folder else None, stamp_of, force, example_path(settings))
+    is_heavy = to is not None and model.manifest.generators[target].encoding == ROLL
     model = model.for_batch(is_heavy and len(planned) >= FILES_THAT_REPAY_A_GPU)
-    if model.device == "cuda":
+    if model.device == "cuda" and to is not None:
         # Threads that all came upon an unopened generator would each open their own.
         model.generator(target)
     work = partial(_attempt, target=target, settings=settings, model=model)
@@ -86,7 +87,7 @@ def _attempt(job: Job, target: str, settings: Settings, model: Model) -> tuple[T
     if job.done or job.error:
         return Transfer(job.input, job.output, job.done, job.error, target=target), b""
     try:
-        result = rewrite(job.input, target, settings=settings, model=model)
+        result = rewrite(job.input, None if settings.like else target, settings=settings, model=model)
     except MidiError as error:
         return Transfer(job.input, job.output, target=target, error=str(error)), b""
     return Transfer.of(result, job.input, job.output), result.content

@@ -3,7 +3,7 @@
 import gc
 import os
 
-from tuneit.cli import audition, bench, chart, compare, info, score, transfer
+from tuneit.cli import audition, bench, chart, compare, info, score, styles, transfer
 from tuneit.cli.shell import new_app, run
 
 app = new_app(
@@ -12,6 +12,7 @@ app = new_app(
 for command, example in (
     (transfer.transfer, "song.mid --to jazz"),
     (chart.chart, "song.mid -o song.txt"),
+    (styles.styles, "jazz"),
     (audition.audition, "song.mid --to jazz"),
     (score.score, "songs/ --format csv -o genres.csv"),
     (compare.compare, "song.mid song.jazz.mid"),

@@ -21,7 +21,10 @@ def model_overview(model: Model) -> dict[str, Any]:
         "version": tuneit.__version__,
         "model": str(model.folder),
         "genres": manifest.genres,
-        "generators": [f"{' or '.join(network.genres)} to {target}" for target, network in manifest.generators.items()],
+        "generators": [
+            f"{' or '.join(genre for genre in network.genres if genre != target) or 'any'} to {target}"
+            for target, network in manifest.generators.items()
+        ],
         "classifiers": list(manifest.classifiers),
         "devices": ["cpu"] if missing else ["cpu", "cuda"],
         "no_cuda_because": missing,

@@ -35,7 +35,19 @@ def transfer(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="INPUT...", help="MIDI files, folders of them, or - for stdin.")
     ],
-    to: Annotated[str, typer.Option("--to", metavar="GENRE", help="The genre to write in; tuneit info lists them.")],
+    to: Annotated[
+        str | None, typer.Option("--to", metavar="GENRE", help="The genre to write in; tuneit styles lists them.")
+    ] = None,
+    style: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="One of the genre's styles.", show_default="one that suits the song"),
+    ] = None,
+    like: Annotated[
+        Path | None, typer.Option(metavar="EXAMPLE.mid", help="Play in this file's style, in place of a genre's.")
+    ] = None,
+    like_bars: Annotated[
+        str | None, typer.Option(metavar="9-16", help="The example's bars to learn from.", show_default="its steadiest")
+    ] = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="PATH", help="A file, a folder, or - for stdout.")
     ] = None,
@@ -50,6 +62,10 @@ def transfer(
         list[str] | None,
         typer.Option(metavar="PART|drums", help="Pass a part through: a track's number, ch3 or a name. Repeatable."),
     ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PART", help="Leave out one of the band's parts, such as drums. Repeatable."),
+    ] = None,
     report: Annotated[bool, typer.Option("--report", help="Also write a page that plays before and after.")] = False,
     audio: Annotated[bool, typer.Option("--audio", help="Also write a WAV file, with FluidSynth.")] = False,
     soundfont: Annotated[
@@ -62,18 +78,22 @@ def transfer(
     as_json: JsonOption = False,
 ) -> None:
     """Rewrite songs in another genre. Without -o, song.mid becomes song.jazz.mid."""
+    from tuneit.api import checked_wishes
     from tuneit.batch.destinations import Job
     from tuneit.batch.sidecars import Sidecars
 
-    settings = tuneit.Settings(source, strength, seed, melody_track, keep or (), chart)
+    settings = tuneit.Settings(
+        source, strength, seed, melody_track, keep or (), chart, style, without or (), like, like_bars
+    )
     loaded = tuneit.load_model(model, device)
-    target, sidecars = loaded.target(to), Sidecars.wanted(report, audio, soundfont)
+    target, settings = checked_wishes(to, settings, {}, loaded)
+    sidecars = Sidecars.wanted(report, audio, soundfont)
     results: Iterable[Transfer]
     is_single, to_stdout = len(inputs) == 1 and not is_folder(inputs[0]), output == STREAM
     if to_stdout or Path(STREAM) in inputs:
         if not is_single or report or audio:
             raise UsageError("- stands for one song, and goes with neither --report nor --audio")
-        _stream(inputs[0], output or STREAM, target, settings, loaded, force, as_json)
+        _stream(inputs[0], output or STREAM, to, settings, loaded, force, as_json)
         return
     if is_single:
         job = Job.single(inputs[0], target, output)
@@ -101,12 +121,12 @@ def transfer(
 
 
 def _stream(
-    path: Path, output: str, target: str, settings: "Settings", model: "Model", force: bool, as_json: bool
+    path: Path, output: str, to: str | None, settings: "Settings", model: "Model", force: bool, as_json: bool
 ) -> None:
     """One song from stdin or to stdout. Where the song takes stdout, the summary goes to stderr."""
     if output == STREAM and sys.stdout.isatty():
         raise UsageError("a MIDI file would garble the terminal: pipe it on, or give -o FILE")
-    result = tuneit.rewrite(source_of(path), target, settings=settings, model=model)
+    result = tuneit.rewrite(source_of(path), to, settings=settings, model=model)
     if output == STREAM:
         sys.stdout.buffer.write(result.to_bytes())
         sys.stdout.flush()
@@ -137,6 +157,7 @@ def _print(result: "Transfer", extras: list[Path], as_json: bool) -> None:
             f"{name} (--keep drums passes them through)" if name == "drums" else name for name in result.left_out
         ]
         for heading, names in (
+            ("style", [result.style] if result.style else []),
             ("melody", result.melody_from or ["none found"]),
             ("fills", result.fills_from),
             ("rewritten", result.rewritten),

@@ -11,6 +11,7 @@ PIANOS, GUITARS, BASSES = range(8), range(24, 32), range(32, 40)
 PERCUSSIVE, UNPITCHED = range(115, 120), range(115, 128)
 KITS = (0, 1, 8, 16, 24, 25, 32, 40, 48, 56)
 KICKS, SNARES, HATS_AND_RIDES, CRASHES = (35, 36), (37, 38, 39, 40), (42, 44, 46, 51, 53, 59), (49, 52, 55, 57)
+TOMS = (41, 43, 45, 47, 48, 50)
 
 # Each name holds until the next.
 INSTRUMENTS = {

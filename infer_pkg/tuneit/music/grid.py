@@ -1,11 +1,13 @@
 """Beats and bars. Every metre becomes bars of beats, and every beat has four steps."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from tuneit.errors import UsageError
 from tuneit.music.arrays import (
     Floats,
     Indices,
@@ -68,6 +70,14 @@ class Grid:
         times = self.step_times(offbeat)
         start, end = (np.interp(notes[edge], times, np.arange(len(times))) for edge in ("start", "end"))
         return step_notes(np.minimum(start, len(times) - 2), end, notes["pitch"])
+
+
+def bar_range(wish: str | tuple[int, int], grid: Grid, name: str) -> tuple[int, int]:
+    """The first and last bar, from 1, of a range such as "9-16" in the song `name`."""
+    numbers, last = [int(number) for number in re.findall(r"\d+", str(wish))], len(grid.numbered_bars) - 1
+    if len(numbers) != 2 or not 1 <= numbers[0] <= min(numbers[1], last):
+        raise UsageError(f"{name}: bars must be a range within 1-{last}, not {wish!r}")
+    return numbers[0], min(numbers[1], last)
 
 
 def metres(song: Song) -> Signatures:

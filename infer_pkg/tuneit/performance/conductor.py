@@ -10,7 +10,7 @@ from tuneit.analysis.markers import marked_chords
 from tuneit.music.chord_symbols import symbol
 from tuneit.music.grid import Signatures, metre_of
 from tuneit.music.skyline import near
-from tuneit.performance.feel import Timing
+from tuneit.performance.timing import Timing
 
 Event = tuple[float, Any]
 

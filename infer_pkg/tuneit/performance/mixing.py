@@ -3,9 +3,8 @@
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
-from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY
 from tuneit.arranger.form import Form
-from tuneit.arranger.generators import Parts
+from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY, TRACK_OF_ROLE, Written
 from tuneit.music.arrays import (
     Floats,
     Indices,
@@ -15,47 +14,60 @@ from tuneit.music.arrays import (
 from tuneit.music.general_midi import CONTROL_CHANGE, VOLUME
 from tuneit.music.skyline import CHORD_SPREAD
 from tuneit.music.song import value_at
-from tuneit.performance.feel import TIME_GRAIN, Timing
+from tuneit.performance.timing import TIME_GRAIN
 
 MELODY_VELOCITY = 88  # a quieter tune is raised to this on average
-LOUDNESS = {MELODY: 1.0, FILL: 0.8, CHORDS: 0.68, BASS: 0.8}
+LOUDNESS = {MELODY: 1.0, FILLS: 0.8, ACCOMPANIMENT: 0.68, BASS: 0.82, DRUMS: 0.72}
+FURTHER_PARTS = 0.58
+WIDEST_ACCENTS = 0.22  # the spread of a pitched part's velocities, as a share of their mean
 BASS_HEAD_START = 1.4
 BLOCK_BARS = 4
 SMOOTHING = np.array([1, 2, 3, 4, 3, 2, 1])
 
 
-def mix(form: Form, timing: Timing, written: Parts, strength: float, passed_through: Mask) -> dict[int, Notes]:
-    """The notes of each role. `passed_through` marks the pitched notes that reach the output some other way."""
-    analysis = timing.analysis
+def mix(written: Written, strength: float, passed_through: Mask) -> dict[str, Notes]:
+    """The notes of each track. `passed_through` marks the pitched notes that reach the output some other way."""
+    timing, analysis = written.timing, written.timing.analysis
     roles, old = analysis.chart.notes["role"], timing.move_notes(analysis.song.pitched)
     gain = _fader(analysis)
-    tune = (old["velocity"] * gain)[roles == MELODY if (roles == MELODY).any() else roles >= 0]
+    tune = (old["velocity"] * gain)[analysis.is_melody if analysis.is_melody.any() else roles >= 0]
     lift = max(MELODY_VELOCITY / tune.mean(), 1)
     level = _dynamics(analysis, old["velocity"] * gain) * tune.mean() * lift
-    turn = _turns(form)[analysis.chart.bar]
+    turn = _turns(written.form)[analysis.chart.bar]
+    role_of = {name: role for role, name in TRACK_OF_ROLE.items()}
 
     def beat_of(notes: Notes) -> Indices:
         return np.minimum(analysis.grid.in_beats(notes["start"] + CHORD_SPREAD).astype(int), len(level) - 1)
 
-    parts = {}
-    for role, loudness in LOUDNESS.items():
-        own = (roles == role) & ~passed_through
-        notes = _with_pedal(old[own], is_line=role != CHORDS)
+    tracks = {}
+    for name in dict.fromkeys([*role_of, *written.notes]):
+        own, loudness = (roles == role_of.get(name, -1)) & ~passed_through, LOUDNESS.get(name, FURTHER_PARTS)
+        notes = _with_pedal(old[own], is_line=name != ACCOMPANIMENT)
         velocity = notes["velocity"] * gain[own] * lift
-        if role != MELODY and len(notes):
+        if name != MELODY and len(notes):
             velocity *= loudness * level[beat_of(notes)].mean() / velocity.mean()
-        if role in written.notes:
-            is_new = turn < strength * (BASS_HEAD_START if role == BASS else 1)
-            new = written.notes[role][is_new[beat_of(written.notes[role])]]
+        if name in written.notes or name in (ACCOMPANIMENT, BASS):
+            # Drums that came and went every four bars would be no use, so they play throughout, and more softly.
+            is_new = turn < (1 if name == DRUMS else strength * (BASS_HEAD_START if name == BASS else 1))
+            loudness *= 0.5 + strength / 2 if name == DRUMS else 1
+            new = written.notes.get(name, notes[:0])
             # A pickup's beat may begin before the file does.
-            new = new[new["end"] > CHORD_SPREAD]
+            new = new[is_new[beat_of(new)] & (new["end"] > CHORD_SPREAD)]
             new["start"] = np.maximum(new["start"], 0)
             stays = ~is_new[beat_of(notes)]
             notes = np.concatenate([notes[stays], new])
-            velocity = np.append(velocity[stays], loudness * level[beat_of(new)] + new["velocity"])
-        notes["velocity"] = np.clip(np.rint(velocity), 1, 127 if role == MELODY else 112)
-        parts[role] = _without_overlaps(notes)
-    return parts
+            velocity = np.append(velocity[stays], loudness * level[beat_of(new)] * _accents(new, name == DRUMS))
+        notes["velocity"] = np.clip(np.rint(velocity), 1, 127 if name == MELODY else 112)
+        tracks[name] = _without_overlaps(notes)
+    return tracks
+
+
+def _accents(notes: Notes, is_drums: bool) -> Floats:
+    """The patterns' own velocities against their mean. Ghost notes on a drum keep all their contrast."""
+    if not len(notes):
+        return np.zeros(0)
+    accents = notes["velocity"] / notes["velocity"].mean() - 1
+    return 1 + accents * (1 if is_drums else WIDEST_ACCENTS / max(accents.std(), WIDEST_ACCENTS))
 
 
 def _turns(form: Form) -> Floats:

@@ -1,12 +1,12 @@
-"""Sets the parts out as named tracks on the genre's instruments, beside the tracks that pass through."""
+"""Sets the parts out as named tracks on the style's instruments, beside the tracks that pass through."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
-from tuneit.analysis.roles import BASS, CHORDS, FILL, MELODY
 from tuneit.arranger.form import Form
+from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY, TRACK_OF_ROLE, Written
 from tuneit.errors import MidiError
 from tuneit.midi.channels import on_general_midi
 from tuneit.music.arrays import (
@@ -18,27 +18,23 @@ from tuneit.music.general_midi import (
     CHANNELS,
     CONTROL_CHANGE,
     DRUM_CHANNEL,
-    PIANOS,
     PITCH_BEND,
     PROGRAM_CHANGE,
     SUSTAIN,
     VOLUME,
 )
+from tuneit.music.instruments import instrument
 from tuneit.music.parts import chosen_notes
 from tuneit.music.skyline import on_top
 from tuneit.music.song import Song, in_order, make_controls
 from tuneit.performance.conductor import conductor_events
 from tuneit.performance.expression import FIXED_PITCH, has_bends, melody_expression
-from tuneit.performance.feel import Feel, Timing, to_grain
+from tuneit.performance.timing import Timing, to_grain
 from tuneit.report.text import folded
+from tuneit.styles.style import Part
 
-# Role to track name, the feel's name for its instrument, and channel volume.
-TRACKS = {
-    MELODY: ("Melody", "melody", 112),
-    CHORDS: ("Accompaniment", "chords", 96),
-    BASS: ("Bass", "bass", 100),
-    FILL: ("Fills", "chords", 96),
-}
+VOLUMES = {MELODY: 112, ACCOMPANIMENT: 96, BASS: 100, FILLS: 96, DRUMS: 96}
+FURTHER_PARTS = 84
 PIANO = 0
 IN_RANGE = 0.96
 CHORDAL_MELODY = 0.1  # with more of its notes than this under others, a tune needs a keyboard
@@ -50,38 +46,58 @@ def kept_notes(song: Song, keep: tuple[str | int, ...]) -> Mask:
     return np.any([np.zeros(len(song.notes), bool), *(chosen_notes(song, wish) for wish in keep)], axis=0)
 
 
-def build_song(parts: dict[int, Notes], pedal: bool, feel: Feel | None, form: Form, timing: Timing, kept: Mask) -> Song:
-    source = timing.analysis.song
-    passed = pass_through(timing.analysis, kept, first_track=len(TRACKS) + 1, timing=timing)
-    free = [
-        channel for channel in range(CHANNELS) if channel not in (DRUM_CHANNEL, *np.unique(passed.notes["channel"]))
-    ]
-    if len(free) < len(TRACKS):
+def without_parts(tracks: dict[str, Notes], written: Written, unwanted: list[str]) -> dict[str, Notes]:
+    """A name means its track, and a family of instruments every chord part that it plays."""
+    names = {name.casefold() for name in unwanted}
+    families = {
+        name: instrument(part.program).family for name, part in written.parts.items() if name not in (BASS, DRUMS)
+    }
+    return {name: notes for name, notes in tracks.items() if not names & {name.lower(), families.get(name, "").lower()}}
+
+
+def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
+    timing, source = written.timing, written.timing.analysis.song
+    passed = pass_through(timing.analysis, kept, first_track=len(tracks) + 1, timing=timing)
+    free = [n for n in range(CHANNELS) if n not in (DRUM_CHANNEL, *np.unique(passed.notes["channel"]))]
+    if len(free) < len(tracks.keys() & TRACK_OF_ROLE.values()):
         raise MidiError(f"{source.name}: the kept tracks leave too few MIDI channels for the arrangement")
     notes, controls, names = [passed.notes], [passed.controls], dict(passed.track_names)
     closing = np.array([_last_sound(source)])
-    for track, ((role, (name, instrument, volume)), channel) in enumerate(zip(TRACKS.items(), free, strict=False), 1):
-        part = parts[role].copy()
+    for track, (name, played) in enumerate(tracks.items(), 1):
         namesakes = [number for number in passed.track_names if folded(passed.track_name(number)) == folded(name)]
-        if not len(part) and (role == FILL or namesakes):
+        is_needed = len(played) or (name in (MELODY, ACCOMPANIMENT, BASS) and not namesakes)
+        if not is_needed or not (free or name == DRUMS):
             continue
-        bends = role == MELODY and has_bends(source.controls, part)
-        has_chords = role == MELODY and not bends and np.sum(~on_top(part)) > CHORDAL_MELODY * len(part)
-        program = _instrument(feel.instruments.get(instrument, []) if feel and not has_chords else [], part, bends)
-        own = [make_controls(np.zeros(2), [PROGRAM_CHANGE, CONTROL_CHANGE], [program, VOLUME], [0, volume])]
-        if role == MELODY and len(part) and program not in FIXED_PITCH:
-            own.append(melody_expression(source.controls, part))
+        part, played = _part_for(name, played, written), played[played["start"] < closing - 0.05]
+        played["end"] = played["held"] = np.minimum(played["end"], closing)
+        volume = VOLUMES.get(name, FURTHER_PARTS)
+        own = [make_controls(np.zeros(2), [PROGRAM_CHANGE, CONTROL_CHANGE], [part.program, VOLUME], [0, volume])]
+        if name == MELODY and len(played) and part.program not in FIXED_PITCH:
+            own.append(melody_expression(source.controls, played))
             own[-1]["time"] = timing.move(own[-1]["time"])
-        if pedal and role in (CHORDS, BASS) and program in PIANOS:
-            own.append(_pedalling(form, timing))
+        if part.pedal:
+            own.append(_pedalling(written.form, timing))
         own.append(make_controls(closing, CONTROL_CHANGE, SUSTAIN, 0))
-        messages = np.concatenate(own)
-        part["program"], part["channel"], part["track"] = program, channel, track
+        messages, channel = np.concatenate(own), DRUM_CHANNEL if name == DRUMS else free.pop(0)
+        played["program"], played["channel"], played["track"], played["drum"] = (
+            part.program,
+            channel,
+            track,
+            name == DRUMS,
+        )
         messages["channel"], messages["track"] = channel, track
-        notes.append(part)
+        notes.append(played)
         controls.append(messages[messages["time"] <= closing])
         names |= {track: name} | dict.fromkeys(namesakes, f"{name} (original)")
     return replace(passed, notes=in_order(np.concatenate(notes)), controls=np.concatenate(controls), track_names=names)
+
+
+def _part_for(name: str, notes: Notes, written: Written) -> Part:
+    if name != MELODY:
+        return written.parts.get(name, Part(PIANO))
+    bends = has_bends(written.timing.analysis.song.controls, notes)
+    has_chords = not bends and np.sum(~on_top(notes)) > CHORDAL_MELODY * len(notes)
+    return Part(_instrument([] if has_chords else written.leads, notes, bends))
 
 
 def pass_through(analysis: Analysis, kept: Mask, first_track: int = 1, timing: Timing | None = None) -> Song:
@@ -96,7 +112,10 @@ def pass_through(analysis: Analysis, kept: Mask, first_track: int = 1, timing: T
     track_of_channel[notes["channel"]] = notes["track"]
     controls["track"] = track_of_channel[controls["channel"]]
     if timing:
-        notes, controls["time"] = timing.move_notes(notes), timing.move(controls["time"])
+        notes, controls["time"] = (
+            timing.move_notes(notes, with_melody=False),
+            timing.move(controls["time"], with_melody=False),
+        )
     names = {first_track + i: song.track_names[n] for i, n in enumerate(numbers.tolist()) if n in song.track_names}
     resolution = song.ticks_per_beat * -(-FINEST_INPUT // song.ticks_per_beat)
     return Song(notes, controls, passed.events, names, resolution, song.length, song.name)
@@ -121,6 +140,8 @@ def _instrument(choices: list[list[int]], notes: Notes, bends: bool) -> int:
 def _pedalling(form: Form, timing: Timing) -> Controls:
     """Up at each new chord, bar and rest, and down again just after."""
     chart, times = timing.analysis.chart, np.maximum(to_grain(timing.analysis.grid.times[:-1]), 0)
-    lifts = chart.harmony["change"] | (chart.beats["position"] == 0) | np.diff(form.resting, prepend=True)
-    ups = make_controls(times[lifts], CONTROL_CHANGE, SUSTAIN, 0)
-    return np.append(ups, make_controls(times[lifts & ~form.resting] + 1 / 8, CONTROL_CHANGE, SUSTAIN, 127))
+    lifts = (chart.beats["position"] == 0) | np.diff(form.resting, prepend=True)
+    lifts[len(lifts) if form.ending is None else form.ending + 1 :] = False
+    ups = np.union1d(times[lifts], to_grain(np.maximum([time for time, _ in timing.analysis.changes], 0)))
+    downs = ups[~form.resting[np.maximum(np.searchsorted(times, ups, "right") - 1, 0)]] + 1 / 8
+    return np.append(make_controls(ups, CONTROL_CHANGE, SUSTAIN, 0), make_controls(downs, CONTROL_CHANGE, SUSTAIN, 127))

@@ -54,7 +54,7 @@ def chorus(analysis: Analysis) -> tuple[int, int]:
 
 def take_data(take: Take, analysis: Analysis, model: Model, bars: tuple[int, int]) -> dict[str, Any]:
     """The passage is cut from the whole arrangement, so that it is what the take's command writes."""
-    song = find_parts(arrange(analysis, model.generator(take.genre), take.settings))
+    song = find_parts(arrange(analysis, model.generator(take.genre), take.settings).song)
     played = our_melody(song)
     is_melody = np.zeros(len(song.pitched), bool) if played is None else played
     return song_data(song, is_melody, analysis, _lines(analysis, bars), take.label) | {

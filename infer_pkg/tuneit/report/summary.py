@@ -21,6 +21,7 @@ STRAY_SHARE = 0.03
 class Summary:
     target: str
     source: str | None = None
+    style: str | None = None
     before: dict[str, float] = field(default_factory=dict)
     after: dict[str, float] = field(default_factory=dict)
     melody_kept: float | None = None

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,14 @@ import numpy as np
 
 import tuneit
 from tuneit.analysis.analyse import Analysis, analyse
+from tuneit.analysis.lead_sheet import TICKS, lead_sheet
 from tuneit.arranger.arranger import arrange
+from tuneit.arranger.band import BandGenerator
+from tuneit.arranger.features import note_features
+from tuneit.arranger.following import follow
 from tuneit.arranger.form import find_form
-from tuneit.arranger.generators import SheetGenerator
 from tuneit.arranger.placing import place_style
 from tuneit.arranger.settings import Settings
-from tuneit.arranger.sheet import harmony_planes, lead_roll
 from tuneit.batch.workers import usable_cores
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
@@ -27,10 +30,11 @@ from tuneit.music.arrays import (
     OnnxValue,
 )
 from tuneit.music.piano_roll import PHRASE_BEATS, SOUNDING
-from tuneit.performance.feel import find_timing
+from tuneit.music.song import groups
 from tuneit.runtime.classifier import played_phrases
 from tuneit.runtime.devices import Session
 from tuneit.runtime.model import Model
+from tuneit.styles.band_notes import DRUMS
 
 SONG = Path(__file__).with_name("bench.mid")
 BATCH_SIZES = (1, 8, 32)
@@ -71,45 +75,48 @@ def hardware_name() -> str:
     return f"{processor or platform.machine()}, {usable_cores()} cores, {platform.system()}"
 
 
-def sheet_phrases(generator: SheetGenerator, analysis: Analysis) -> list[OnnxValue]:
-    """A song as the generator's inputs, cut into phrases."""
-    chart, offbeat = analysis.chart, find_timing(analysis, generator.feel, 1.0).after
-    whole = (
-        lead_roll(chart),
-        harmony_planes(chart),
-        place_style(generator.styles[0], chart, find_form(chart), offbeat)[0],
-    )
-    count = len(chart.beats) // PHRASE_BEATS
-    sizes = (len(values) // len(chart.beats) * PHRASE_BEATS for values in whole)
+def band_phrases(band: BandGenerator, analysis: Analysis) -> list[list[OnnxValue]]:
+    """The network's inputs for each phrase of a song."""
+    analysis, ((style, _), *_) = band.cast(analysis, Settings())
+    sheet, form = lead_sheet(analysis), find_form(analysis)
+    placed = place_style(style, sheet, form)
+    slots = follow(placed[placed["part"] != DRUMS], sheet, form)
+    features = note_features(slots, sheet, style.parts, band.genre_number)
     return [
-        v[: count * size].reshape(count, size, *v.shape[1:]).astype(np.float32)
-        for v, size in zip(whole, sizes, strict=True)
+        [features.categories[rows], features.classes[rows]]
+        for rows in groups(slots["tick"] // (TICKS * PHRASE_BEATS)).values()
     ]
 
 
-def _networks(model: Model, analysis: Analysis) -> Iterator[tuple[str, Session, str, list[OnnxValue]]]:
-    cut = played_phrases(analysis.song, model)[1]
+def _networks(model: Model, analysis: Analysis) -> Iterator[tuple[str, Session, str, list[list[OnnxValue]]]]:
+    cut, seen = played_phrases(analysis.song, model)[1][:, None], set()
     for target in model.manifest.generators:
         generator = model.generator(target)
-        if isinstance(generator, SheetGenerator):
-            yield f"to {target}", generator.session, "scores", sheet_phrases(generator, analysis)
-        else:
-            yield f"to {target}", generator.session, "redrawn", [cut[:, SOUNDING, None].astype(np.float32)]
+        if not isinstance(generator, BandGenerator):
+            yield (
+                f"to {target}",
+                generator.session,
+                "redrawn",
+                [[roll[:, SOUNDING, None].astype(np.float32)] for roll in cut],
+            )
+        elif generator.session not in seen:
+            seen.add(generator.session)
+            yield "band", generator.session, "alone", band_phrases(generator, analysis)
     for name, network in model.manifest.classifiers.items():
         if network.cpu_only and model.device == "cuda":
             continue
         classifier = model.classifier(name)
-        yield name, classifier.session, "probabilities", [classifier.inputs(cut)]
+        yield name, classifier.session, "probabilities", [[classifier.inputs(roll)] for roll in cut]
 
 
 def _latencies(
-    name: str, session: Session, output: str, phrases: list[OnnxValue], budget: float, longest: float
+    name: str, session: Session, output: str, phrases: list[list[OnnxValue]], budget: float, longest: float
 ) -> Iterator[dict[str, Any]]:
     a_phrase = 0.0
     for size in BATCH_SIZES:
         if a_phrase * size > longest / 2:
             return
-        batch = [values[np.arange(size) % len(values)] for values in phrases]
+        batch = [np.concatenate(own) for own in zip(*islice(cycle(phrases), size), strict=True)]
         times = _repeat(partial(session.run, output, *batch), budget)
         a_phrase = float(np.mean(times)) / size
         percentiles = {f"p{rank}_ms": round(1000 * float(np.percentile(times, rank)), 2) for rank in (50, 95, 99)}
@@ -156,7 +163,7 @@ def _stages(model: Model, seconds: float) -> dict[str, Any]:
         session.seconds, started = 0.0, time.perf_counter()
         song, read = parse_midi(SONG.read_bytes()), time.perf_counter()
         analysis, encoded = analyse(song, model), time.perf_counter()
-        result, decoded = arrange(analysis, generator, Settings()), time.perf_counter()
+        result, decoded = arrange(analysis, generator, Settings()).song, time.perf_counter()
         midi_bytes(result)
         inferred = encoded + session.seconds
         rounds.append(np.diff([started, read, encoded, inferred, decoded, time.perf_counter()]))

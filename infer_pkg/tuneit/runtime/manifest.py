@@ -8,23 +8,29 @@ from typing import Any
 
 from tuneit.errors import ModelError
 
-FORMAT_VERSION = 2  # version 1 has no analysis networks
+FORMAT_VERSION = 2  # version 1 has no analysis networks, and SHEET generators in place of SLOTS ones
 MANIFEST = "manifest.json"
-# What a network takes: a lead sheet and a sketch, a two-channel roll, a one-channel roll, or that as a vector.
-SHEET, ONSET_ROLL, ROLL, FLAT_ROLL = "sheet", "onset-roll", "roll", "flat-roll"
+SHEET = "sheet"  # only its styles are used
+# What a network takes: the notes that a band is to play, a two-channel roll, a one-channel roll, or that as a vector.
+SLOTS, ONSET_ROLL, ROLL, FLAT_ROLL = "slots", "onset-roll", "roll", "flat-roll"
 ANALYSIS = "analysis"  # each of those networks takes its own features
-ENCODINGS = {"generators": (SHEET, ROLL), "classifiers": (ONSET_ROLL, FLAT_ROLL), "analysis": (ANALYSIS,)}
+ENCODINGS = {"generators": (SLOTS, SHEET, ROLL), "classifiers": (ONSET_ROLL, FLAT_ROLL), "analysis": (ANALYSIS,)}
 
 
 @dataclass(frozen=True)
 class Network:
     file: str
     encoding: str
-    genres: list[str]  # a classifier's classes, or the genres that a generator was trained to come from
+    genres: list[str]  # a classifier's classes, a band network's genres, or those that a roll generator comes from
     half_file: str | None = None  # the same network in float16, for GPUs
-    feel: dict[str, Any] | None = None
+    styles: str | None = None  # the file of a band's styles
+    feel: dict[str, Any] | None = None  # a SHEET generator's
     recipe: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.file, self.half_file, self.styles) if name]
 
     @property
     def cpu_only(self) -> bool:
@@ -58,12 +64,11 @@ def read_manifest(folder: Path) -> Manifest:
             for kind in ENCODINGS
         }
         manifest = Manifest(**content | networks)
-        for kind, encodings in ENCODINGS.items():
-            for network in networks[kind].values():
-                if network.encoding not in encodings:
-                    raise ValueError(f"unknown encoding {network.encoding!r}")
-                for name in filter(None, (network.file, network.half_file)):
-                    _check_file(folder, name, manifest.checksums[name])
+        entries = [(kind, network) for kind in ENCODINGS for network in networks[kind].values()]
+        if unknown := [network.encoding for kind, network in entries if network.encoding not in ENCODINGS[kind]]:
+            raise ValueError(f"unknown encoding {unknown[0]!r}")
+        for name in sorted({name for _, network in entries for name in network.files}):
+            _check_file(folder, name, manifest.checksums[name])
     except OSError as error:
         raise ModelError(f"{folder}: not a model folder: it has no readable {MANIFEST}") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:

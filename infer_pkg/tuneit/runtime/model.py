@@ -9,18 +9,22 @@ from pathlib import Path
 import numpy as np
 import tuneit_exported
 
-from tuneit.arranger.generators import Generator, RollGenerator, SheetGenerator
+from tuneit.arranger.arranger import Generator
+from tuneit.arranger.band import BandGenerator
+from tuneit.arranger.features import ANY_GENRE
+from tuneit.arranger.redrawing import RollGenerator
 from tuneit.batch.files import PathLike, as_path
 from tuneit.errors import DeviceError, ModelError, UsageError, whole_number
 from tuneit.music.arrays import OnnxValue, Scores
 from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
 from tuneit.music.song import Song
-from tuneit.performance.feel import Feel
 from tuneit.runtime.batching import BatchingSession
 from tuneit.runtime.classifier import Classifier, played_phrases
 from tuneit.runtime.devices import Session, check_device, missing_for_cuda
 from tuneit.runtime.genres import match_genre
-from tuneit.runtime.manifest import SHEET, Manifest, Network, read_manifest
+from tuneit.runtime.manifest import ROLL, SHEET, SLOTS, Manifest, Network, read_manifest
+from tuneit.styles.format_1 import migrated_styles
+from tuneit.styles.style import Style, styles_from_json
 
 SHIPPED = Path(tuneit_exported.__file__).parent
 PHRASE_SHAPE = (1, 2, PHRASE_STEPS, PITCHES)
@@ -46,9 +50,27 @@ class Model:
         return match_genre(genre, self.manifest.generators)
 
     def generator(self, target: str) -> Generator:
-        network = self.manifest.generators[self.target(target)]
-        kind = SheetGenerator if network.encoding == SHEET else RollGenerator
-        return kind(self._session(network), Feel(**network.feel) if network.feel else None)
+        genre = self.target(target)
+        network = self.manifest.generators[genre]
+        if network.encoding == ROLL:
+            return RollGenerator(self._session(network))
+        if network.encoding == SHEET:
+            return self.band(self.styles(genre))
+        number = network.genres.index(genre) + 1 if genre in network.genres else ANY_GENRE
+        return BandGenerator(self._session(network), self.styles(genre), number)
+
+    def band(self, styles: list[Style]) -> BandGenerator:
+        """For styles that no network was trained on. The folder's own network plays them, or else the shipped one."""
+        owner = self if any(own.encoding == SLOTS for own in self.manifest.generators.values()) else shipped_model()
+        network = next(own for own in owner.manifest.generators.values() if own.encoding == SLOTS)
+        return BandGenerator(replace(owner, device=self.device, threads=self.threads)._session(network), styles)
+
+    def styles(self, genre: str) -> list[Style]:
+        """A roll generator has none."""
+        network = self.manifest.generators[self.target(genre)]
+        if network.encoding == SHEET:
+            return migrated_styles(self._session(network).metadata["styles"], network.feel)
+        return _styles(self.folder / network.styles, self.manifest.checksums[network.styles]) if network.styles else []
 
     def classifier_entry(self, name: str | None = None) -> Network:
         classifiers = self.manifest.classifiers
@@ -133,8 +155,16 @@ def _opener(_process: int) -> Callable[[Path, str, str, int], Session]:
 
 def _open(path: Path, _checksum: str, device: str, threads: int) -> Session:
     """The unused argument keeps a replaced file from getting a stale session."""
+    return (BatchingSession if device == "cuda" else Session)(_read(path), device, threads, str(path))
+
+
+@lru_cache(maxsize=32)
+def _styles(path: Path, _checksum: str) -> list[Style]:
+    return styles_from_json(_read(path))
+
+
+def _read(path: Path) -> bytes:
     try:
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror}") from error
-    return (BatchingSession if device == "cuda" else Session)(content, device, threads, str(path))

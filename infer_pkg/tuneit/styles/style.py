@@ -1,84 +1,100 @@
-"""The figure book of a genre: styles of accompaniment, each with a soft, a medium and a full two-bar figure."""
+"""A style: a band's instruments, and real bars of each at three levels of energy, with fills and an ending."""
 
+import hashlib
 import json
-import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuneit.analysis.step_chart import StepChart
-from tuneit.arranger.sketch import BASS_LENGTH, CHORD_SIZE, SKETCH_COLUMNS
-from tuneit.music.arrays import (
-    Floats,
-    Sketch,
-)
-from tuneit.music.piano_roll import STEPS_PER_BEAT
+from tuneit.analysis.lead_sheet import SWUNG, TICKS
+from tuneit.music.arrays import BandNotes, PatternBars
+from tuneit.music.instruments import instrument
+from tuneit.styles.band_notes import ACCOMPANIMENT, BAND_NOTE, BASS, DRUMS
 
-LEVELS = 3
-FIGURE_BARS = 2
-FEWEST_TAKES = 4
-TEMPO_SPREAD = 0.25  # in log tempo
-UNSUITABLE = 1e-4
-IN_THREE = " in three"
-FASTEST = 10.5  # strikes a second, for a figure taken faster than its own song took it
+# What a bar is for.
+QUIET, MEDIUM, FULL, FILL, ENDING = range(5)
+PATTERN_BAR = np.dtype(
+    [
+        ("kind", "i1"),
+        ("phase", "i1"),  # its place in its passage
+        ("changes", "i4"),  # a bit for each beat on which a chord started, and one for the next bar line
+    ]
+)
+
+
+class Part(NamedTuple):
+    program: int
+    pedal: bool = False
 
 
 @dataclass(frozen=True)
 class Style:
-    figures: Sketch  # (levels, steps, sketch columns)
+    name: str
+    bar_beats: int
     tempo: float
-    pedal: bool
-    # How often to use it, by the genre that the song comes from and whether its bars have three beats.
-    weights: dict[str, float] = field(default_factory=dict)
-    # How much its chords favour seconds and sevenths, in the unit of the generator's scores.
-    tension: float = 0.0
+    offbeat: float  # where the second eighth falls
+    ternary: bool  # its beats are in threes
+    parts: dict[int, Part]
+    bars: PatternBars = field(repr=False)
+    notes: BandNotes = field(repr=False)  # in order of time, with the bars end to end
+    # For the melody: [program, lowest pitch, highest pitch], best first.
+    leads: list[list[int]] = field(default_factory=list)
+    strict: bool = False  # the melody is put on the beat's subdivisions
+    path: Path | None = None  # of a user's example
 
     @property
-    def bar_beats(self) -> int:
-        return self.figures.shape[1] // (FIGURE_BARS * STEPS_PER_BEAT)
+    def swings(self) -> bool:
+        return self.offbeat > SWUNG and not self.ternary
+
+    @property
+    def metre(self) -> str:
+        return f"{3 * self.bar_beats}/8" if self.ternary else f"{self.bar_beats}/4"
+
+    @property
+    def bar_ticks(self) -> int:
+        return self.bar_beats * TICKS
 
     @cached_property
-    def strikes_a_beat(self) -> float:
-        return float(self.figures[..., [BASS_LENGTH, CHORD_SIZE]].any(axis=2).mean(axis=1).max() * STEPS_PER_BEAT)
+    def track_names(self) -> dict[int, str]:
+        names = {DRUMS: "Drums", BASS: "Bass", ACCOMPANIMENT: "Accompaniment"}
+        further = [instrument(part.program).family for number, part in self.parts.items() if number not in names]
+        for place, (number, family) in enumerate(
+            zip((n for n in self.parts if n > ACCOMPANIMENT), further, strict=True)
+        ):
+            namesakes = further[:place].count(family)
+            names[number] = f"{family} {namesakes + 1}" if namesakes else family
+        return {number: names[number] for number in self.parts}
 
-
-def is_in_three(chart: StepChart) -> bool:
-    return bool(np.mean(chart.beats["bar_beats"] % 3 == 0) > 0.5)
-
-
-def occasion(source: str, in_three: bool) -> str:
-    """The key of a style's weight."""
-    return f"{source}{IN_THREE * in_three}"
-
-
-def suitability(styles: list[Style], chart: StepChart) -> Floats:
-    """How well each style suits the song's tempo."""
-    distance = np.log(np.array([style.tempo for style in styles]) / chart.tempo) / TEMPO_SPREAD
-    is_rushed = (np.array([style.strikes_a_beat for style in styles]) * chart.tempo / 60 > FASTEST) & (distance < 0)
-    return np.where(is_rushed, UNSUITABLE, 1) / (1 + distance**2 / 4) ** 3
-
-
-def suitable_styles(styles: list[Style], chart: StepChart, source: str | None) -> list[Style]:
-    """In an order drawn for this song. A seed counts down it, so that different seeds give different styles."""
-    known, in_three = {key for style in styles for key in style.weights}, is_in_three(chart)
-    same_metre = {key for key in known if key.endswith(IN_THREE) == in_three}
-    keys = sorted(known & {occasion(source or "", in_three)} or same_metre or known)
-    odds = suitability(styles, chart) * [sum(style.weights.get(key, 0) for key in keys) for style in styles]
-    rng = np.random.default_rng(zlib.crc32(np.unique(chart.lead["step"] * 128 + chart.lead["pitch"]).tobytes()))
-    order = np.argsort(-odds / rng.exponential(size=len(styles)))
-    # Far down the order lie the styles that do not suit the song.
-    good = max(round(odds.sum() ** 2 / np.sum(odds**2) / 2), min(int(np.count_nonzero(odds)), FEWEST_TAKES))
-    return [styles[number] for number in order[:good]]
+    def __repr__(self) -> str:
+        """Differs between styles that differ, which is how a rerun knows its example."""
+        return f"<Style {hashlib.sha256(styles_to_json([replace(self, name='')]).encode()).hexdigest()[:16]}>"
 
 
 def styles_to_json(styles: list[Style]) -> str:
-    rows = [asdict(style) | {"figures": style.figures.ravel().tolist()} for style in styles]
+    def columns(table: BandNotes | PatternBars) -> dict[str, Any]:
+        kinds = {name: float if table[name].dtype.kind == "f" else int for name in table.dtype.names or ()}
+        return {name: table[name].astype(kind).round(2).tolist() for name, kind in kinds.items()}
+
+    rows = [
+        {name: getattr(style, name) for name in Style.__dataclass_fields__ if name != "path"}
+        | {"bars": columns(style.bars), "notes": columns(style.notes)}
+        for style in styles
+    ]
     return json.dumps(rows, separators=(",", ":"))
 
 
-def styles_from_json(text: str) -> list[Style]:
+def styles_from_json(text: str | bytes) -> list[Style]:
+    def table(columns: dict[str, Any], dtype: np.dtype) -> BandNotes | PatternBars:
+        return np.asarray(np.rec.fromarrays([columns[name] for name in dtype.names or ()], dtype))
+
     return [
-        Style(**row | {"figures": np.array(row["figures"], np.int16).reshape(LEVELS, -1, SKETCH_COLUMNS)})
+        Style(
+            **row
+            | {"parts": {int(number): Part(*part) for number, part in row["parts"].items()}}
+            | {"bars": table(row["bars"], PATTERN_BAR), "notes": table(row["notes"], BAND_NOTE)}
+        )
         for row in json.loads(text)
     ]

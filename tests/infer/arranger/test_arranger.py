@@ -2,19 +2,19 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from tuneit.arranger.sheet import harmony_planes, lead_roll
+from tuneit.arranger.sketch import CHORD_LOW, CHORD_SIZE
 
 from making import GREENSLEEVES, ODE, analysed, backing, band, band_file, part, rows, tempo, transferred
 from tuneit.arranger.form import find_form
 from tuneit.arranger.movements import find_movements
 from tuneit.arranger.placing import place_style
-from tuneit.arranger.sheet import harmony_planes, lead_roll
-from tuneit.arranger.sketch import CHORD_LOW, CHORD_SIZE
 from tuneit.batch.sources import read_midi
 from tuneit.midi.read import parse_midi
 from tuneit.music.chords import CHORD_TONES
 from tuneit.music.measures import harmony_kept, notes_kept
 from tuneit.music.piano_roll import LOWEST_PITCH, SOUNDING, piano_roll, sixteenths
-from tuneit.performance.feel import find_timing
+from tuneit.performance.timing import find_timing
 
 GENRES = ["classic", "jazz", "pop"]
 

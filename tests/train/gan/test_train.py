@@ -12,7 +12,7 @@ from tuneit import TuneitError, UsageError
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.prepare import prepare
 from tuneit_train.gan import train
-from tuneit_train.gan.batches import draw, load_genre
+from tuneit_train.gan.pools import draw, load_genre
 from tuneit_train.gan.recipe import GENERATORS, make_recipe
 from tuneit_train.gan.trainer import Trainer
 from tuneit_train.gan.translators import new_translator

@@ -5,21 +5,20 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from tqdm import trange
 
 from tuneit.batch.files import check_output
 from tuneit.errors import TuneitError, UsageError
 from tuneit_train.analysis.chords import ChordTask
 from tuneit_train.analysis.melody import BandMelodyTask, KeyboardMelodyTask
-from tuneit_train.analysis.muon import Muon
 from tuneit_train.analysis.rhythm import BarTask, BeatTask
 from tuneit_train.analysis.task import Example, Task
 from tuneit_train.classifiers.train import WEIGHTS
 from tuneit_train.data.labelled import Labelled
-from tuneit_train.gan.run import EXAMPLES
 from tuneit_train.hardware import find_hardware
-from tuneit_train.runs import DESCRIPTION, describe_run, save_tensors
+from tuneit_train.muon import muon_and_adam
+from tuneit_train.runs import DESCRIPTION, EXAMPLES, describe_run, save_tensors
 
 TASKS: dict[str, type[Task]] = {
     "keyboard-melody": KeyboardMelodyTask,
@@ -76,7 +75,7 @@ def train_analysis(
     validation = [held_out.draw() for _ in range(VALIDATION_BATCHES)]
     torch.manual_seed(seed)
     network = task.network(validation[0][0].shape[-1]).to(hardware.device)
-    optimisers = _optimisers(network)
+    optimisers = muon_and_adam(network, WEIGHT_DECAY)
     scaler, started, scores = hardware.scaler(), time.monotonic(), {}
 
     def loss(batch: list[Tensor]) -> Tensor:
@@ -101,9 +100,3 @@ def train_analysis(
             minutes, recipe = round((time.monotonic() - started) / 60, 1), {"steps": step, "seed": seed}
             describe_run(out, kind=kind, genres=[], recipe=recipe, minutes=minutes, scores=scores)
     return scores
-
-
-def _optimisers(network: nn.Module) -> list[torch.optim.Optimizer]:
-    matrices = [layer.weight for layer in network.modules() if isinstance(layer, nn.Linear) and layer.out_features > 1]
-    others = [weights for weights in network.parameters() if all(weights is not matrix for matrix in matrices)]
-    return [Muon(matrices, WEIGHT_DECAY), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0)]

@@ -23,7 +23,7 @@ def cyclegan(
     seed: Annotated[int | None, typer.Option(show_default="0")] = None,
     critic: Annotated[
         str | None,
-        typer.Option(metavar="RUN", help="A CNN that helps to weigh the styles. It must not judge the result."),
+        typer.Option(metavar="RUN", help="A CNN for the classification loss. It must not judge the result."),
     ] = None,
     recipe: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Settings in TOML; options override them.")

@@ -18,6 +18,12 @@ def evaluate(
     rows: Annotated[
         list[str] | None, typer.Option("--row", help="Only this row, such as model, beside copy. Repeatable.")
     ] = None,
+    sources: Annotated[
+        list[str] | None, typer.Option("--from", metavar="GENRE", help="Only from this genre. Repeatable.")
+    ] = None,
+    targets: Annotated[
+        list[str] | None, typer.Option("--to", metavar="GENRE", help="Only to this genre. Repeatable.")
+    ] = None,
     strength: float = 1.0,
     seed: int = 0,
     output: Annotated[
@@ -34,7 +40,7 @@ def evaluate(
     from tuneit_train.data.labelled import LABELLED, Labelled
     from tuneit_train.evaluation import evaluate as evaluating
     from tuneit_train.evaluation.analysis import evaluate_analysis
-    from tuneit_train.evaluation.tables import analysis_table, score_table, texture_table
+    from tuneit_train.evaluation.tables import analysis_table, halves_table, idiom_table, score_table, texture_table
     from tuneit_train.json_files import write_json
 
     for path in filter(None, (output, picture)):
@@ -48,7 +54,16 @@ def evaluate(
             return
     loaded, dataset, settings = tuneit.load_model(model), Dataset(data), tuneit.Settings(strength=strength, seed=seed)
     report = evaluating.evaluate(
-        loaded, dataset, tuneit.load_model(judges) if judges else None, split, limit, rows, settings, jobs
+        loaded,
+        dataset,
+        tuneit.load_model(judges) if judges else None,
+        split,
+        limit,
+        rows,
+        settings,
+        jobs,
+        sources,
+        targets,
     )
     if output:
         write_json(Path(output), report)
@@ -58,4 +73,4 @@ def evaluate(
 
         source, target = next(iter(report["directions"])).split(" to ")
         save_figure(before_and_after({f"as {target}": loaded}, dataset, source, target, split), Path(picture))
-    print(score_table(report), texture_table(report), sep="\n\n")
+    print(score_table(report), idiom_table(report), halves_table(report), texture_table(report), sep="\n\n")

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tuneit.analysis.step_chart import StepChart
+from tuneit.analysis.analyse import analyse
+from tuneit.analysis.lead_sheet import LeadSheet
 from tuneit.errors import TuneitError, UsageError
 from tuneit.midi.read import parse_midi
 from tuneit.music.arrays import (
@@ -21,8 +22,11 @@ from tuneit.music.arrays import (
 from tuneit.music.piano_roll import PHRASE_BEATS, STEPS_PER_BEAT, is_played, phrases, piano_roll
 from tuneit.music.song import Song, in_order, make_notes
 from tuneit.runtime.genres import match_genre
+from tuneit.runtime.model import shipped_model
+from tuneit.styles.style import Part
+from tuneit.styles.transcription import Transcription, transcribe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no transcriptions, and no groups
 ARCHIVE, INDEX = "songs.zip", "index.json"
 SPLITS = ("train", "validation", "test")
 
@@ -33,12 +37,17 @@ class Entry:
     name: str
     genre: str
     split: str
+    group: int = -1  # shared by the songs of one artist, and the files of one piece
 
 
-def pack_record(heard: StepNotes, chart: StepChart | None, midi: bytes = b"") -> bytes:
-    """`heard` is the notes on sixteenths. A silent phrase has no chart, and no phrase has a MIDI file."""
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, heard=heard, midi=np.frombuffer(midi, np.uint8), **(vars(chart) if chart else {}))
+def pack_record(heard: StepNotes, band: Transcription | None, midi: bytes = b"") -> bytes:
+    """`heard` is the notes on sixteenths. A silent phrase has no band, and no phrase has a MIDI file."""
+    buffer, arrays = io.BytesIO(), {"heard": heard, "midi": np.frombuffer(midi, np.uint8)}
+    if band:
+        parts = np.array([(number, *part) for number, part in band.parts.items()], int).reshape(-1, 3)
+        arrays |= {name: getattr(band.sheet, name) for name in LeadSheet.__dataclass_fields__}
+        arrays |= {"band": band.notes, "parts": parts, "lead": np.array([] if band.lead is None else [band.lead], int)}
+    np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 
@@ -70,9 +79,9 @@ class Dataset:
         content = [(entry.genre, entry.split, self._archive.getinfo(entry.record).CRC) for entry in own]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
-    def choose_genres(self, names: list[str]) -> list[str]:
+    def choose_genres(self, names: list[str], fewest: int = 2) -> list[str]:
         genres = sorted({match_genre(name, self.genres) for name in names or self.genres})
-        if len(genres) < 2:
+        if len(genres) < fewest:
             raise UsageError("training needs at least two different genres")
         return genres
 
@@ -94,12 +103,16 @@ class Dataset:
         cut = phrases(piano_roll(self._record(entry)["heard"]))
         return cut[is_played(cut)] if self.has_songs else cut
 
-    def chart(self, entry: Entry) -> StepChart | None:
+    def band(self, entry: Entry) -> Transcription | None:
         record = self._record(entry)
-        return StepChart(record["notes"], record["beats"], record["harmony"]) if "notes" in record else None
+        if "band" not in record:
+            return transcribe(analyse(self.song(entry), shipped_model())) if len(record["heard"]) else None
+        sheet = LeadSheet(**{name: record[name] for name in LeadSheet.__dataclass_fields__})
+        parts = {number: Part(program, bool(pedal)) for number, program, pedal in record["parts"].tolist()}
+        return Transcription(sheet, parts, record["band"], next(iter(record["lead"].tolist()), None))
 
-    def charts(self, genre: str, split: str, limit: int | None = None) -> Iterator[StepChart]:
-        return (chart for entry in self.entries(genre, split, limit) if (chart := self.chart(entry)))
+    def bands(self, genre: str, split: str, limit: int | None = None) -> Iterator[tuple[Entry, Transcription]]:
+        return ((entry, band) for entry in self.entries(genre, split, limit) if (band := self.band(entry)))
 
     def song(self, entry: Entry) -> Song:
         record = self._record(entry)

@@ -1,7 +1,6 @@
 """Music with human labels, for the analysis networks: one zip file, split by piece across all collections."""
 
 import json
-import re
 import zipfile
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
@@ -15,9 +14,8 @@ from tuneit.batch.workers import parallel_map
 from tuneit.errors import MidiError, TuneitError
 from tuneit.midi.read import parse_midi
 from tuneit.music.arrays import Ints
-from tuneit.music.skyline import on_top, share_in_chords
-from tuneit.music.song import Song, groups
-from tuneit_train.data.pieces import find_pieces, fingerprint, split_by_piece
+from tuneit.music.song import Song
+from tuneit_train.data.pieces import bare_title, find_pieces, split_by_piece, tunes
 
 FORMAT_VERSION = 1
 LABELLED = "labelled.zip"
@@ -36,7 +34,6 @@ FOLDERS = {
 }
 SONGS, CHARTS, CHARTS_FILE = "songs", "jazz-charts", "labelled/jazz-charts/standards.json"
 LABEL_SUFFIXES = (".lab", ".beats", ".key")
-LOWEST_TUNE = 55
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def prepare_labelled(source: Path, out: Path, jobs: int | None = None, force: bo
             fingerprints.append(np.zeros(0, np.int64))
         if not names:
             raise TuneitError(f"{source}: no usable music")
-        titles = list(map(_bare_title, names))
+        titles = list(map(bare_title, names))
         splits = split_by_piece(find_pieces(titles, fingerprints), titles, collections, TEST_SHARE)
         pieces = [Piece(*row) for row in zip(names, collections, splits, strict=True)]
         archive.writestr(
@@ -108,25 +105,14 @@ def prepare_labelled(source: Path, out: Path, jobs: int | None = None, force: bo
     return pieces
 
 
-def _bare_title(name: str) -> str:
-    """Without the artist, a subtitle in brackets or a second set of initials, which these collections add."""
-    name = re.sub(r"(?<=\w) ?\(\D*\)(?=\.\w+$)", "", name.replace(" - ", "_-_"))
-    return re.sub(r"(_[a-z]{2})_[a-z]{2}(?=\.mid$)", r"\1", name)
-
-
 def _collection(name: str) -> str:
     others = "" if name.startswith("labelled/") else SONGS
     return next((collection for folder, collection in FOLDERS.items() if name.startswith(f"{folder}/")), others)
 
 
 def _tunes(path: Path) -> Ints | None:
-    """Fingerprints of the skyline and of each single line, which need no network, so retraining moves no piece."""
     try:
         notes = read_midi(path).pitched
     except MidiError:
         return None
-    if not len(notes):
-        return None
-    parts = [notes[rows] for rows in groups(notes["part"]).values()]
-    lines = [part for part in parts if share_in_chords(part) < 0.1 and np.median(part["pitch"]) >= LOWEST_TUNE]
-    return np.unique(np.concatenate([fingerprint(own["pitch"][on_top(own)]) for own in [notes, *lines]]))
+    return tunes(notes) if len(notes) else None

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from pathlib import PurePath
 
 import numpy as np
@@ -11,13 +12,17 @@ from scipy.sparse.csgraph import connected_components
 from tuneit.music.arrays import (
     Indices,
     Ints,
+    Notes,
     Pitches,
 )
+from tuneit.music.skyline import on_top, share_in_chords
+from tuneit.music.song import groups
 
 RUN_LENGTH = 8
 COMMON_RUN = 12  # a run of intervals found in more files than this is a scale or a cliche
 SHARED_RUNS, FEWEST_SHARED = 0.15, 8
 HELD_OUT = 0.1
+LOWEST_TUNE = 55
 SMALL_GENRE = 50  # with fewer pieces, chance would skew the shares, so they are counted out
 
 
@@ -28,6 +33,25 @@ def fingerprint(line: Pitches) -> Ints:
     if len(intervals) < RUN_LENGTH:
         return np.zeros(0, np.int64)
     return np.unique(np.convolve(intervals, 12 ** np.arange(RUN_LENGTH), "valid"))
+
+
+def tunes(notes: Notes) -> Ints:
+    """Fingerprints of the skyline and of each single line, which need no network, so retraining moves no piece."""
+    parts = [notes[rows] for rows in groups(notes["part"]).values()]
+    lines = [part for part in parts if share_in_chords(part) < 0.1 and np.median(part["pitch"]) >= LOWEST_TUNE]
+    return np.unique(np.concatenate([fingerprint(own["pitch"][on_top(own)]) for own in [notes, *lines]]))
+
+
+def bare_title(name: str) -> str:
+    """Without a subtitle in brackets or a second set of initials, and with any artist set off as `title` expects."""
+    name = re.sub(r"(?<=\w) ?\(\D*\)(?=\.\w+$)", "", name.replace(" - ", "_-_"))
+    return re.sub(r"(_[a-z]{2})_[a-z]{2}(?=\.mid$)", r"\1", name)
+
+
+def artist(name: str) -> str:
+    """From `Artist - Title`, in a form that `The Kinks`, `Kinks` and `Rogers Kenny` do not upset. Empty if absent."""
+    credit, dash, _ = PurePath(name).stem.replace("_", " ").partition(" - ")
+    return " ".join(sorted(set(re.findall(r"[^\W\d]+", credit.casefold())) - {"the", "and"})) if dash else ""
 
 
 def title(name: str) -> str:
@@ -50,7 +74,26 @@ def find_pieces(names: list[str], fingerprints: list[Ints]) -> Indices:
     alike = shared.data >= np.maximum(SHARED_RUNS * np.minimum(sizes[shared.row], sizes[shared.col]), FEWEST_SHARED)
     _, first, same_title = np.unique([title(name) for name in names], return_index=True, return_inverse=True)
     ends = np.append(shared.row[alike], np.arange(len(names))), np.append(shared.col[alike], first[same_title])
-    return connected_components(sparse.coo_array((np.ones(len(ends[0])), ends), (len(names),) * 2), directed=False)[1]
+    return _components(*ends, len(names))
+
+
+def with_artists(pieces: Indices, names: list[str], genres: list[str]) -> Indices:
+    """Joins the pieces of one artist, unless they are so much of a genre that it could not be split."""
+    artists, sizes = list(map(artist, names)), Counter(genres)
+    large = {name for (name, genre), n in Counter(zip(artists, genres, strict=True)).items() if n > sizes[genre] / 5}
+    first: dict[str | int, int] = {}
+    links = [
+        (file, first.setdefault(key, file))
+        for file, (piece, name) in enumerate(zip(pieces.tolist(), artists, strict=True))
+        for key in (piece, name if name and name not in large else piece)
+    ]
+    return _components(*np.transpose(links), len(names))  # type: ignore[call-arg]
+
+
+def _components(ones: Indices, others: Indices, files: int) -> Indices:
+    return connected_components(sparse.coo_array((np.ones(len(ones)), (ones, others)), (files, files)), directed=False)[
+        1
+    ]
 
 
 def split_by_piece(pieces: Indices, names: list[str], genres: list[str], test_share: float = HELD_OUT) -> list[str]:

@@ -18,8 +18,10 @@ from tuneit.report.text import folded
 from tuneit.runtime.genres import match_genre
 from tuneit_train.data.brunner import holds_phrases, read_phrases
 from tuneit_train.data.dataset import ARCHIVE, FORMAT_VERSION, INDEX, Entry
-from tuneit_train.data.pieces import find_pieces, split_by_piece
+from tuneit_train.data.pieces import bare_title, find_pieces, split_by_piece, with_artists
 from tuneit_train.data.records import is_under, phrase_record, song_record
+
+SONG_PHRASES = 40  # published phrases are in song order, so that many in a row stand for one song
 
 
 @dataclass(frozen=True)
@@ -118,8 +120,11 @@ def _add_songs(
         names.append(name)
         fingerprints.append(record[1])
     genres = [folded(name.split("/")[0]) for name in names]
-    splits = split_by_piece(find_pieces(names, fingerprints), names, genres) if names else []
-    rows = enumerate(zip(names, genres, splits, strict=True))
+    if not names:
+        return Prepared([], left_out)
+    titles = list(map(bare_title, names))
+    groups = with_artists(find_pieces(titles, fingerprints), names, genres)
+    rows = enumerate(zip(names, genres, split_by_piece(groups, titles, genres), groups.tolist(), strict=True))
     return Prepared([Entry(f"{number}.npz", *row) for number, row in rows if row[0] not in left_out], left_out)
 
 
@@ -132,6 +137,8 @@ def _add_phrases(archive: zipfile.ZipFile, source: Path, wanted: list[str], jobs
             continue
         records = parallel_map(phrase_record, rolls, jobs, chunk=64)
         for number, record in enumerate(tqdm(records, f"{genre} {split}", len(rolls), unit="phrase", disable=None)):
-            entries.append(Entry(f"{len(entries)}.npz", f"{genre}/{split}/{number}", genre, split))
+            entries.append(
+                Entry(f"{len(entries)}.npz", f"{genre}/{split}/{number}", genre, split, number // SONG_PHRASES)
+            )
             archive.writestr(entries[-1].record, record)
     return Prepared(entries, {})

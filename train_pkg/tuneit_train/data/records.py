@@ -3,12 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from tuneit.analysis.analyse import analyse
 from tuneit.analysis.bars import heard_sixteenths
 from tuneit.analysis.beats import is_free_time
-from tuneit.analysis.roles import MELODY
 from tuneit.batch.sources import read_bytes
 from tuneit.errors import MidiError
 from tuneit.midi.read import parse_midi
@@ -22,8 +19,9 @@ from tuneit.music.piano_roll import PHRASE_BEATS, runs_as_notes
 from tuneit.music.song import require_notes
 from tuneit.report.text import folded
 from tuneit.runtime.model import shipped_model
+from tuneit.styles.transcription import transcribe
 from tuneit_train.data.dataset import pack_record, phrase_song
-from tuneit_train.data.pieces import fingerprint
+from tuneit_train.data.pieces import tunes
 
 
 def is_under(folder: str, path: Path, source: Path) -> bool:
@@ -47,12 +45,11 @@ def song_record(path: Path, source: Path, drop_channels: list[tuple[str, int]]) 
         return "played in free time"
     if song.pitched["end"].max() < PHRASE_BEATS:
         return "shorter than four bars"
-    chart = analyse(song, shipped_model()).chart
-    melody = chart.notes[chart.notes["role"] == MELODY][::-1]
-    tune = melody["pitch"][np.unique(melody["step"], return_index=True)[1]]
-    return pack_record(heard_sixteenths(song, shipped_model()), chart, midi), fingerprint(tune)
+    band = transcribe(analyse(song, shipped_model()))
+    return pack_record(heard_sixteenths(song, shipped_model()), band, midi), tunes(song.pitched)
 
 
 def phrase_record(roll: PianoRoll) -> bytes:
     heard = runs_as_notes(roll)
-    return pack_record(heard, analyse(phrase_song(heard, "phrase"), shipped_model()).chart if len(heard) else None)
+    band = transcribe(analyse(phrase_song(heard, "phrase"), shipped_model())) if len(heard) else None
+    return pack_record(heard, band)

@@ -1,11 +1,13 @@
 """Evaluates a model folder from MIDI file to MIDI file, beside real music and reference rows."""
 
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from tuneit.arranger.band import BandGenerator
 from tuneit.arranger.settings import Settings
 from tuneit.batch.workers import parallel_map
 from tuneit.errors import UsageError
@@ -13,9 +15,12 @@ from tuneit.music.arrays import (
     Features,
     Floats,
 )
+from tuneit.runtime.genres import match_genre
 from tuneit.runtime.model import Model
 from tuneit_train.data.dataset import SPLITS, Dataset
-from tuneit_train.evaluation.observe import Observed, observe_phrases, observe_transfers
+from tuneit_train.evaluation.halves import other_half
+from tuneit_train.evaluation.idiom import Observations
+from tuneit_train.evaluation.observe import Observed, observe_real, observe_transfers
 from tuneit_train.evaluation.statistics import (
     Gaussian,
     Moments,
@@ -24,9 +29,9 @@ from tuneit_train.evaluation.statistics import (
     resamples,
     with_interval,
 )
-from tuneit_train.evaluation.systems import SYSTEMS
+from tuneit_train.evaluation.systems import ARRANGED, SYSTEMS
 
-METRES = ("4/4", "3/4", "6/8")
+FEWEST_OBSERVATIONS = 8  # for a song to have its own value of a measure
 REAL = "real music"
 
 
@@ -39,12 +44,15 @@ def evaluate(
     systems: list[str] | None = None,
     settings: Settings | None = None,
     jobs: int | None = None,
+    sources: list[str] | None = None,
+    targets: list[str] | None = None,
 ) -> dict[str, Any]:
     """`judges` is the folder whose classifiers judge, by default the model's own. `limit` is songs a direction."""
     model, judges = model.for_batch(False), (judges or model).for_batch(False)
     systems = list(dict.fromkeys(["copy", *(systems or SYSTEMS)]))
     _check(judges, split, systems)
-    genres = data.genres_among(model.manifest.generators)
+    known = data.genres_among(model.manifest.generators)
+    sources, genres = ([match_genre(name, known) for name in own or known] for own in (sources, targets))
     real = {genre: _observe_real(data, genre, split, judges, jobs) for genre in genres}
     # Unseen real songs of the target genre show how much of the gap any sample of their size can close.
     other_split = "validation" if split == "test" else "test"
@@ -52,8 +60,14 @@ def evaluate(
     report: dict[str, Any] = {"split": split, "real": {}, "directions": {}}
     for genre in genres:
         report["real"][genre] = _describe(real[genre], genre) | {"usual_texture": _usual_texture(real[genre])}
-    for source in genres:
-        targets = [genre for genre in genres if genre != source]
+        report["real"][genre] |= {
+            "usual_idiom": _usual_idiom(real[genre]),
+            "halves": _halves(model, data, genre, split, limit),
+        }
+    transfers: dict[str, dict[str, list[Observations]]] = defaultdict(lambda: defaultdict(list))
+    for source in sources:
+        if not (targets := [genre for genre in genres if genre != source]):
+            continue
         work = partial(
             observe_transfers,
             model=model,
@@ -68,8 +82,13 @@ def evaluate(
         )
         for target in targets:
             rows = {system: [song[target, system] for song in songs] for system in systems}
+            for system in set(systems) & set(ARRANGED):
+                transfers[target][system] += [song.idiom for song in rows[system]]
             rows[REAL] = unseen[target][: len(songs)]
             report["directions"][f"{source} to {target}"] = _direction(rows, real[target], source, target, jobs)
+    report["idiom"] = {
+        target: {system: idiom_means(own[system]) for system in sorted(own)} for target, own in transfers.items()
+    }
     return report
 
 
@@ -85,8 +104,8 @@ def _check(judges: Model, split: str, systems: list[str]) -> None:
 def _observe_real(
     data: Dataset, genre: str, split: str, judges: Model, jobs: int | None, limit: int | None = None
 ) -> list[Observed]:
-    rolls = map(data.phrases, data.entries(genre, split, limit))
-    return list(parallel_map(partial(observe_phrases, judges=judges), rolls, jobs, chunk=4 if data.has_songs else 64))
+    music = ((data.phrases(entry), data.band(entry)) for entry in data.entries(genre, split, limit))
+    return list(parallel_map(partial(observe_real, judges=judges), music, jobs, chunk=4 if data.has_songs else 64))
 
 
 def _direction(
@@ -128,13 +147,7 @@ def _describe(songs: list[Observed], genre: str) -> dict[str, Any]:
         name: round(float(np.concatenate([song.per_phrase[name] for song in songs]).mean()), 4)
         for name in songs[0].per_phrase
     }
-    by_metre = {metre: [song.per_song for song in songs if song.metre == metre] for metre in METRES}
-    row["by_metre"] = {
-        metre: {"songs": len(own)}
-        | {name: round(float(np.nanmean([s[name] for s in own])), 4) for name in ("harmony_kept", "melody_kept")}
-        for metre, own in by_metre.items()
-        if own
-    }
+    row["idiom"] = idiom_means([song.idiom for song in songs])
     return row
 
 
@@ -144,3 +157,23 @@ def _usual_texture(songs: list[Observed]) -> dict[str, list[float]]:
         name: np.percentile([song.per_phrase[name].mean() for song in songs], [10, 90]).round(4).tolist()
         for name in songs[0].per_phrase
     }
+
+
+def idiom_means(songs: list[Observations]) -> dict[str, list[float] | None]:
+    names = dict.fromkeys(name for song in songs for name in song)
+    return {name: mean_with_interval([song[name] * 1.0 for song in songs if name in song]) for name in names}
+
+
+def _usual_idiom(songs: list[Observed]) -> dict[str, list[float]]:
+    means = defaultdict(list)
+    for name, values in (pair for song in songs for pair in song.idiom.items()):
+        if len(values) >= FEWEST_OBSERVATIONS:
+            means[name].append(values.mean())
+    return {name: np.percentile(own, [10, 90]).round(4).tolist() for name, own in means.items()}
+
+
+def _halves(model: Model, data: Dataset, genre: str, split: str, limit: int | None) -> dict[str, list[float] | None]:
+    if not isinstance(band := model.generator(genre), BandGenerator):
+        return {}
+    songs = (other_half(song, band) for _, song in data.bands(genre, split, limit))
+    return idiom_means([{" ".join(key): hits for key, hits in song.items()} for song in songs])

@@ -29,6 +29,6 @@ def before_and_after(models: dict[str, Model], data: Dataset, source: str, targe
     columns = {source: middle_phrases(songs)}
     for title, model in models.items():
         columns[title] = middle_phrases(
-            [arrange(analyse(song, model), model.generator(target), Settings(source)) for song in songs]
+            [arrange(analyse(song, model), model.generator(target), Settings()).song for song in songs]
         )
     return roll_grid(columns)

@@ -10,7 +10,6 @@ SCORES = {
     "transfer_strength": "strength",
     "gap_closed": "gap closed",
     "harmony_kept": "harmony",
-    "melody_kept": "melody",
     "top_voice_kept": "top voice",
     "new_notes": "new notes",
 }
@@ -55,6 +54,36 @@ def texture_table(report: dict[str, Any]) -> str:
     return markdown_table(
         ["measure", *columns], [[name, *(column[name] for column in columns.values())] for name in names]
     )
+
+
+def idiom_table(report: dict[str, Any]) -> str:
+    """For each target: real music, with the range of the middle 80% of its songs, and then the transfers."""
+    columns = {}
+    for genre, systems in report["idiom"].items():
+        real = report["real"][genre]
+        columns[f"real {genre}"] = {
+            name: "{} ({:.2f}-{:.2f})".format(_mean(real["idiom"][name]), *usual)
+            for name, usual in real["usual_idiom"].items()
+        }
+        columns |= {
+            f"{system} to {genre}": {name: _mean(own) for name, own in row.items()} for system, row in systems.items()
+        }
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    return markdown_table(
+        ["measure", *columns], [[name, *(own.get(name, "") for own in columns.values())] for name in names]
+    )
+
+
+def halves_table(report: dict[str, Any]) -> str:
+    halves = {genre: real["halves"] for genre, real in report["real"].items()}
+    names = sorted(next(iter(halves.values())))
+    return markdown_table(
+        ["other half", *names], [[genre, *(percent(own[name]) for name in names)] for genre, own in halves.items()]
+    )
+
+
+def _mean(value: list[float] | None) -> str:
+    return f"{value[0]:.2f}" if value else ""
 
 
 def analysis_table(report: dict[str, Any]) -> str:

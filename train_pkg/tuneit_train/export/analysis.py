@@ -9,8 +9,7 @@ from torch.export import Dim
 from tuneit_train.analysis.train import TASKS
 from tuneit_train.classifiers.train import WEIGHTS
 from tuneit_train.export.onnx_files import check_match, run, torch_to_onnx
-from tuneit_train.gan.run import EXAMPLES
-from tuneit_train.runs import load_tensors, read_run
+from tuneit_train.runs import EXAMPLES, load_tensors, read_run
 
 
 @torch.no_grad()

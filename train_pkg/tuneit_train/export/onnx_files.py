@@ -47,14 +47,6 @@ def torch_to_onnx(
     return model
 
 
-def with_constant(model: onnx.ModelProto, name: str, value: OnnxValue) -> onnx.ModelProto:
-    """A copy in which the input `name` is fixed."""
-    result = deepcopy(model)
-    result.graph.input.remove(next(entry for entry in result.graph.input if entry.name == name))
-    result.graph.initializer.append(numpy_helper.from_array(value, name))
-    return result
-
-
 def run(model: onnx.ModelProto, output: str, inputs: list[OnnxValue]) -> OnnxValue:
     return Session(model.SerializeToString()).run(output, *inputs)
 

@@ -38,11 +38,6 @@ def chroma_loss(fake: Tensor, real: Tensor) -> Tensor:
     return ((1 - torch.cosine_similarity(ours, theirs, dim=1, eps=0.05)) * sounds).sum() / sounds.sum().clamp(min=1)
 
 
-def pitch_loss(scores: Tensor, onsets: Tensor) -> Tensor:
-    """Cross-entropy of the true pitches, a note, under log-probabilities over the pitches of each step."""
-    return -(scores * onsets).sum() / onsets.sum().clamp(min=1)
-
-
 def chroma(roll: Tensor) -> Tensor:
     return roll[:, 0].unflatten(2, (-1, 12)).sum(dim=2)
 

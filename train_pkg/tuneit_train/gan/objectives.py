@@ -8,8 +8,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
 from tuneit_train.gan import losses
-from tuneit_train.gan.batches import Batch
+from tuneit_train.gan.pools import Batch
 from tuneit_train.gan.recipe import Recipe
 from tuneit_train.gan.translators import Translator
 
@@ -20,9 +21,9 @@ class FakePool(nn.Module):
     fakes: Tensor
     filled: Tensor
 
-    def __init__(self, size: int, shape: torch.Size) -> None:
+    def __init__(self, size: int, channels: int) -> None:
         super().__init__()
-        self.register_buffer("fakes", torch.zeros(size, *shape))
+        self.register_buffer("fakes", torch.zeros(size, channels, PHRASE_STEPS, PITCHES))
         self.register_buffer("filled", torch.zeros(size, 1, 1, 1, dtype=torch.bool))
 
     def forward(self, fresh: Tensor) -> Tensor:
@@ -37,12 +38,12 @@ class FakePool(nn.Module):
 class Discriminators(nn.Module):
     """One a genre and, in the aux variants, a second one whose real music is of every genre."""
 
-    def __init__(self, recipe: Recipe, translator: Translator, roll_shape: torch.Size) -> None:
+    def __init__(self, recipe: Recipe, translator: Translator) -> None:
         super().__init__()
         self.gamma = recipe.gamma
         self.own = nn.ModuleList(translator.new_discriminator() for _ in recipe.genres)
         self.auxiliary = nn.ModuleList(translator.new_discriminator() for _ in recipe.genres if "aux" in recipe.variant)
-        self.pools = nn.ModuleList(FakePool(recipe.pool, roll_shape) for _ in recipe.genres)
+        self.pools = nn.ModuleList(FakePool(recipe.pool, translator.channels) for _ in recipe.genres)
 
     def forward(self, reals: list[Tensor], fakes: list[Tensor]) -> Tensor:
         everything, terms = torch.cat(reals), []

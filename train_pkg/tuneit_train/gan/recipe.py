@@ -1,7 +1,7 @@
 """Every setting of a CycleGAN run. A TOML file and then the command line override the generator's defaults."""
 
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,9 @@ from tuneit.errors import TuneitError, UsageError
 
 GENERATORS = ("compact", "resnet9", "resnet6", "unet")
 VARIANTS = ("baseline", "aux", "triplet", "aux-triplet")
+SHIPPED = "shipped"
+# Runs of format 1 have these, and are resumed by repeating their settings.
+RETIRED = ("audition_excerpts", "variation_rounds")
 
 
 @dataclass(frozen=True)
@@ -16,17 +19,18 @@ class Recipe:
     genres: list[str]
     generator: str = "compact"
     variant: str = "baseline"
-    width: int = 48
-    steps: int = 3000
+    width: int = 160
+    steps: int = 1000
     batch_size: int = 8  # phrases of each genre, in each process
     phrases: int = 20_000  # the most that are loaded of each genre
     seed: int = 0
     mixed_precision: bool = True
+    start_from: str = SHIPPED  # or a run, or a model folder, or "" for random weights
 
-    learning_rate: float = 3e-3
-    discriminator_learning_rate: float = 5e-4
+    learning_rate: float = 1e-3
+    discriminator_learning_rate: float = 1e-3
     beta1: float = 0.8
-    warm_up: float = 0.7  # the share of the steps, at the start, that train the identity loss alone
+    warm_up: float = 0.6  # the share of the steps, at the start, that train the identity loss alone
     decay: float = 0.6  # the share of the steps, at the end, over which the learning rate falls to zero
     average: float = 0.99  # the decay of the running average of the weights that is exported
     pool: int = 50
@@ -34,16 +38,15 @@ class Recipe:
     adversarial_weight: float = 0.5
     cycle_weight: float = 0.5
     identity_weight: float = 1.0
-    chroma_weight: float = 1.0
+    chroma_weight: float = 0.0
     gamma: float = 1.0
     triplet_weight: float = 0.1
     triplet_margin: float = 1.0
     classifier_weight: float = 0.0
 
-    critic: str = ""  # a CNN classifier's run folder, for the classification loss and the weighing of styles
-    styles: int = 200  # the most candidates for each genre's figure book
-    audition_excerpts: int = 32  # of each source genre, on which the finalists are tried
-    variation_rounds: int = 4  # in each, every finalist may give way to a variation of itself
+    critic: str = ""  # a CNN classifier's run folder, for the classification loss
+    styles: int = 8  # of each genre
+    named: dict[str, dict[str, str]] = field(default_factory=dict)  # by genre: the styles' names, and their songs
     validate_every: int = 250
     silent_validations: int = 4  # this many in a row end the run
 
@@ -61,11 +64,11 @@ PAPER_DEFAULTS = {
     "adversarial_weight": 1.0,
     "cycle_weight": 10.0,
     "identity_weight": 5.0,
-    "chroma_weight": 0.0,
+    "start_from": "",
     "triplet_weight": 1.0,
     "validate_every": 700,
 }
-AT_LEAST_ONE = ("width", "steps", "batch_size", "phrases", "styles", "audition_excerpts", "validate_every")
+AT_LEAST_ONE = ("width", "steps", "batch_size", "phrases", "styles", "validate_every")
 
 
 def make_recipe(file: Path | None = None, assignments: list[str] | None = None, **options: Any) -> Recipe:
@@ -80,13 +83,13 @@ def make_recipe(file: Path | None = None, assignments: list[str] | None = None, 
         raise UsageError(f"--set takes NAME=VALUE with a TOML value: {error}") from error
     settings |= {name: value for name, value in options.items() if value is not None}
     defaults = {} if settings.get("generator", "compact") == "compact" else PAPER_DEFAULTS
-    settings = {"genres": [], **defaults, **settings}
+    settings = {"genres": [], **defaults, **{name: value for name, value in settings.items() if name not in RETIRED}}
     _check(settings)
     return Recipe(**settings)
 
 
 def _check(settings: dict[str, Any]) -> None:
-    kinds = {field.name: type(getattr(Recipe([]), field.name)) for field in fields(Recipe)}
+    kinds = {own.name: type(getattr(Recipe([]), own.name)) for own in fields(Recipe)}
     for name, value in settings.items():
         if name not in kinds:
             raise UsageError(f"unknown setting '{name}': choose from {', '.join(kinds)}")

@@ -2,32 +2,31 @@
 
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, cast
 
+import torch
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from tuneit.analysis.swing import STRAIGHT
 from tuneit.errors import TuneitError
 from tuneit.styles.style import Style
 from tuneit_train.classifiers.train import load_cnn
 from tuneit_train.data.dataset import Dataset
-from tuneit_train.gan.batches import Batch, load_genre
+from tuneit_train.gan.format_1 import resumable
+from tuneit_train.gan.pools import Batch, NotePool, Pool, RollPool
 from tuneit_train.gan.recipe import Recipe
+from tuneit_train.gan.starting import BEST, LAST, started_translator
 from tuneit_train.gan.trainer import Trainer
 from tuneit_train.gan.translators import Translator
 from tuneit_train.gan.validation import validate
 from tuneit_train.hardware import Hardware
 from tuneit_train.plots import roll_grid
-from tuneit_train.runs import DESCRIPTION, describe_run, load_tensors, read_run, save_tensors
-from tuneit_train.styles.figures import find_styles
-from tuneit_train.styles.fit_feel import song_swing
+from tuneit_train.runs import DESCRIPTION, EXAMPLES, describe_run, load_tensors, save_tensors
 
-LAST, BEST = "last.pt", "best.pt"
 VALIDATION_PHRASES = 96
 
 
@@ -39,21 +38,22 @@ class Progress:
     seconds: float = 0.0
 
 
-def find_books(data: Dataset, recipe: Recipe, swung: Collection[str] = ()) -> list[list[Style]]:
-    """Each genre's candidate styles. A `swung` genre takes them only from songs that swing."""
-    if recipe.generator != "compact":
-        return []
-    books = []
-    for genre in recipe.genres:
-        charts = (chart for chart in data.charts(genre, "train") if genre not in swung or song_swing(chart) > STRAIGHT)
-        books.append(find_styles(charts, genre, recipe.styles))
-    return books
+def load_pools(data: Dataset, recipe: Recipe, books: list[list[Style]], split: str, limit: int) -> list[Pool]:
+    """`books` has the styles of each genre that are laid over the others' songs."""
+    if not books:
+        return [RollPool.load(data, genre, split, limit) for genre in recipe.genres]
+    pools: list[Pool] = []
+    for number, genre in enumerate(recipe.genres):
+        others = [n for n in range(len(books)) if n != number and recipe.warm_up < 1]
+        targets = others if split == "train" else [(number + 1) % len(books)]
+        pools.append(NotePool(data, genre, number, split, limit, {target: books[target] for target in targets}))
+    return pools
 
 
 def train_networks(data: Dataset, recipe: Recipe, books: list[list[Style]], out: Path, hardware: Hardware) -> Progress:
     critic = _critic(recipe, hardware) if recipe.classifier_weight else None
-    phrases = [load_genre(data, genre, "train", recipe.phrases, books) for genre in recipe.genres]
-    trainer, progress = Trainer(recipe, phrases, hardware, critic), Progress()
+    translator, pools = started_translator(recipe), load_pools(data, recipe, books, "train", recipe.phrases)
+    trainer, progress = Trainer(recipe, translator, pools, hardware, critic), Progress()
     # Machines need not share a disk, so all take the checkpoint that the first one has.
     if state := hardware.from_main(load_tensors(out / LAST) if hardware.is_main and (out / LAST).exists() else None):
         trainer.restore(state)
@@ -63,8 +63,12 @@ def train_networks(data: Dataset, recipe: Recipe, books: list[list[Style]], out:
             trainer.advance()
         return progress
 
-    held_out = [load_genre(data, genre, "validation", VALIDATION_PHRASES, books) for genre in recipe.genres]
-    held_out = [{name: values.to(hardware.device) for name, values in genre.items()} for genre in held_out]
+    torch.manual_seed(0)
+    held_out = [
+        pool.draw(VALIDATION_PHRASES, (genre + 1) % len(pools), hardware.device)
+        for genre, pool in enumerate(load_pools(data, recipe, books, "validation", 4 * VALIDATION_PHRASES))
+    ]
+    save_tensors(out / EXAMPLES, translator.examples(held_out[0]))
     bar = tqdm(desc="cyclegan", total=recipe.steps, initial=trainer.step, unit="step", disable=None)
     with SummaryWriter(out / "tensorboard", purge_step=trainer.step + 1) as board, bar:
         while trainer.step < recipe.steps:
@@ -83,7 +87,7 @@ def start_run(out: Path, recipe: Recipe, data: Dataset) -> None:
     """Save the recipe, or make sure that the run being resumed had the same one and the same data."""
     digest = data.digest(recipe.genres)
     saved: dict[str, Any] = (
-        read_run(out)
+        resumable(out, recipe)
         if (out / DESCRIPTION).exists()
         else {"kind": "cyclegan", "genres": recipe.genres, "recipe": asdict(recipe)}
     )

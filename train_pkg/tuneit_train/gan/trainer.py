@@ -8,29 +8,32 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from tuneit_train.gan.batches import Batch, draw
 from tuneit_train.gan.objectives import Discriminators, GeneratorObjective
+from tuneit_train.gan.pools import Pool
 from tuneit_train.gan.recipe import Recipe
-from tuneit_train.gan.translators import new_translator
+from tuneit_train.gan.translators import Translator
 from tuneit_train.hardware import Hardware
 
 
 class Trainer:
     def __init__(
-        self, recipe: Recipe, phrases: list[Batch], hardware: Hardware, critic: Callable[[Tensor], Tensor] | None = None
+        self,
+        recipe: Recipe,
+        translator: Translator,
+        pools: list[Pool],
+        hardware: Hardware,
+        critic: Callable[[Tensor], Tensor] | None = None,
     ) -> None:
         torch.manual_seed(recipe.seed)
         self.recipe, self.hardware, self.critic, self.step = recipe, hardware, critic, 0
-        self.phrases = [{name: values.to(hardware.device) for name, values in genre.items()} for genre in phrases]
-        self.translator = new_translator(recipe).to(hardware.device)
-        self.ema = AveragedModel(self.translator).requires_grad_(False)
-        roll_shape = self.translator.real(draw(self.phrases[0], 1)).shape[1:]
-        self.discriminators = Discriminators(recipe, self.translator, roll_shape).to(hardware.device)
+        self.pools, self.translator = pools, translator.to(hardware.device)
+        self.ema = AveragedModel(self.translator).requires_grad_(False).eval()
+        self.discriminators = Discriminators(recipe, self.translator).to(hardware.device)
         self.generator_objective = self._shared(GeneratorObjective(recipe, self.translator))
         self.discriminator_objective = self._shared(self.discriminators)
-        self.generator_optimiser, self.discriminator_optimiser = (
-            torch.optim.Adam(module.parameters(), betas=(recipe.beta1, 0.999), fused=True)
-            for module in (self.translator, self.discriminators)
+        self.generator_optimisers = self.translator.optimisers(recipe.beta1)
+        self.discriminator_optimiser = torch.optim.Adam(
+            self.discriminators.parameters(), betas=(recipe.beta1, 0.999), fused=True
         )
         self.scaler = hardware.scaler()
 
@@ -39,18 +42,22 @@ class Trainer:
         recipe = self.recipe
         # Seeding each step makes a resumed run draw what an unbroken one would.
         torch.manual_seed(hash((recipe.seed, self.step, self.hardware.rank)))
-        batches = [draw(genre, recipe.batch_size) for genre in self.phrases]
-        shift = 0 if self.step < recipe.warm_up * recipe.steps else 1 + self.step % (len(batches) - 1)
+        genres = len(self.pools)
+        shift = 0 if self.step < recipe.warm_up * recipe.steps or genres == 1 else 1 + self.step % (genres - 1)
+        batches = [
+            pool.draw(recipe.batch_size, (genre + shift) % genres if shift else None, self.hardware.device)
+            for genre, pool in enumerate(self.pools)
+        ]
 
         self.discriminators.requires_grad_(False)
         with self.hardware.autocast():
             terms, reals, fakes = self.generator_objective(batches, shift, self.discriminators, self.critic)
-        self._descend(self.generator_optimiser, torch.stack(list(terms.values())).sum(), recipe.learning_rate)
+        self._descend(self.generator_optimisers, torch.stack(list(terms.values())).sum(), recipe.learning_rate)
         self.discriminators.requires_grad_(True)
         if shift:
             with self.hardware.autocast():
                 terms["discriminators"] = self.discriminator_objective(reals, fakes)
-            self._descend(self.discriminator_optimiser, terms["discriminators"], recipe.discriminator_learning_rate)
+            self._descend([self.discriminator_optimiser], terms["discriminators"], recipe.discriminator_learning_rate)
         self.scaler.update()
 
         self.step += 1
@@ -66,7 +73,7 @@ class Trainer:
         self.step = state["step"]
         self.ema.n_averaged.fill_(self.step)
         for name, part in self._parts().items():
-            if state[name]:
+            if state.get(name):
                 part.load_state_dict(state[name])
 
     def _parts(self) -> dict[str, Any]:
@@ -75,7 +82,7 @@ class Trainer:
             "translator": self.translator,
             "averaged": self.ema.module,
             "judges": self.discriminators,
-            "generator_optimiser": self.generator_optimiser,
+            **dict(zip(("generator_optimiser", "second_optimiser"), self.generator_optimisers, strict=False)),
             "discriminator_optimiser": self.discriminator_optimiser,
             "scaler": self.scaler,
         }
@@ -88,9 +95,11 @@ class Trainer:
         shared.broadcast_buffers = False
         return shared
 
-    def _descend(self, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
+    def _descend(self, optimisers: list[torch.optim.Optimizer], loss: Tensor, rate: float) -> None:
         left = 1 - self.step / self.recipe.steps
-        optimiser.param_groups[0]["lr"] = rate * min(1, left / max(self.recipe.decay, 1e-9))
-        optimiser.zero_grad()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * min(1, left / max(self.recipe.decay, 1e-9))
+            optimiser.zero_grad()
         self.scaler.scale(loss).backward()
-        self.scaler.step(optimiser)
+        for optimiser in optimisers:
+            self.scaler.step(optimiser)

@@ -11,8 +11,8 @@ from tuneit.music.arrays import (
     OnnxValue,
 )
 from tuneit_train.evaluation.texture import texture
-from tuneit_train.gan.batches import Batch
 from tuneit_train.gan.losses import chroma_loss, classification_loss, with_onsets
+from tuneit_train.gan.pools import Batch
 from tuneit_train.gan.translators import Translator
 
 PICTURED_PHRASES = 3

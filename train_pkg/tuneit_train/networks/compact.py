@@ -1,76 +1,84 @@
-"""The compact generator: a lead sheet and a sketch in, scores for the pitches of the bass and the chords out."""
+"""The band's network, and the discriminator that it trains against."""
 
 import torch
 from torch import Tensor, nn
 
-from tuneit.arranger import sketch as columns
-from tuneit.arranger.sheet import HARMONY_PLANES
-from tuneit.music.piano_roll import PITCHES, STEPS_PER_BEAT
-from tuneit_train.networks.folding import OCTAVES, FoldedBlock, fold
+from tuneit.arranger import features as columns
+from tuneit.arranger.features import CANDIDATES, CATEGORIES, CLASS_SETS, LINKS, NONE, REACH, UNISON, VALUES
+from tuneit.music.piano_roll import STEPS_PER_BEAT
+from tuneit_train.networks.folding import OCTAVES, fold
 
-DILATIONS = (1, 1, 2, 2)
-HEAD_WIDTH = 32
-STEP_FEATURES, PITCH_FEATURES = 11, 5
-BASS_PART, CHORD_PART = 0, 1
+EMBEDDING, BLOCKS = 8, 2
+# The intervals that each table tells apart.
+FROM_TUNE, FROM_LINK, FROM_EXAMPLES_MOVE = range(-26, 5), range(-14, 26), range(-8, 9)
 
 
-class CompactNetwork(nn.Module):
-    """Convolutional in time and circular in pitch class, so it takes any length and treats every key alike.
+class BandNetwork(nn.Module):
+    """For each note by itself, small tables that score its pitch against its chord, the tune and the notes before it.
 
-    One set of weights serves all genres, which differ by an embedding.
+    It sees no output of its own, so it runs once for a whole song. Genres differ by an embedding.
     """
 
-    def __init__(self, genres: int, width: int) -> None:
+    offsets: Tensor
+    by_class: Tensor
+    by_tune: Tensor
+    by_link: Tensor
+    by_move: Tensor
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.genre = nn.Embedding(genres, width)
-        self.embed = nn.Linear(HARMONY_PLANES + STEPS_PER_BEAT, width)
-        self.embed_rhythm = nn.Linear(STEPS_PER_BEAT * STEP_FEATURES, width)
-        self.blocks = nn.Sequential(*(FoldedBlock(width, dilation) for dilation in DILATIONS))
-        self.to_steps = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, STEPS_PER_BEAT * HEAD_WIDTH))
-        self.step = nn.Linear(STEP_FEATURES, HEAD_WIDTH)
-        self.register = nn.Linear(PITCH_FEATURES * OCTAVES, HEAD_WIDTH)
-        self.head = nn.Sequential(
-            nn.ReLU(), nn.Linear(HEAD_WIDTH, HEAD_WIDTH), nn.ReLU(), nn.Linear(HEAD_WIDTH, 2 * OCTAVES)
+        self.sizes = [12, 12, 12, 12, CANDIDATES, len(FROM_TUNE) + 1, len(CLASS_SETS)]
+        self.sizes += [len(LINKS) * len(FROM_LINK), len(LINKS) * len(FROM_EXAMPLES_MOVE)]
+        self.embedding = nn.Embedding(CATEGORIES * VALUES, EMBEDDING)
+        self.embed = nn.Linear(CATEGORIES * EMBEDDING + 12 * len(CLASS_SETS), width)
+        self.blocks = nn.ModuleList(
+            nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+            for _ in range(BLOCKS)
         )
-        # How strongly each pitch feature draws each part, the same in every octave.
-        self.pull = nn.Parameter(torch.tensor([[0.0, 0, 0, 0, 3], [0, 1.5, 1.5, 3, 0]]))
-        nn.init.normal_(self.genre.weight, std=0.2)
+        self.head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, sum(self.sizes)))
+        nn.init.normal_(self.embedding.weight, std=0.3)
 
-    def forward(self, lead: Tensor, harmony: Tensor, sketch: Tensor, genre: Tensor) -> Tensor:
-        """(batch, steps, 84), (batch, beats, 12, planes), (batch, steps, columns) to (batch, 2, steps, 84).
+        candidates, moves = torch.arange(-REACH, REACH + 1), torch.arange(-2 * REACH, 2 * REACH + 1)
+        intervals = torch.arange(VALUES)[:, None] - UNISON
+        by_tune = _entries(intervals + candidates, FROM_TUNE)
+        by_tune[NONE] = len(FROM_TUNE)
+        indices = {
+            "offsets": torch.arange(CATEGORIES) * VALUES,
+            "by_class": (torch.arange(12)[:, None] + candidates) % 12,
+            "by_tune": by_tune,
+            "by_link": _entries(intervals + moves, FROM_LINK),
+            "by_move": nn.functional.one_hot(_entries(moves, FROM_EXAMPLES_MOVE)).T.float(),
+        }
+        for name, values in indices.items():
+            self.register_buffer(name, values, persistent=False)
 
-        `genre` is a row of `self.genre.weight`.
-        """
-        steps, pitches = _step_features(sketch), _pitch_features(lead, sketch)
-        tune = fold(lead[:, None]).unflatten(3, (STEPS_PER_BEAT, OCTAVES)).amax(dim=4)
-        rhythm = self.embed_rhythm(steps.unflatten(1, (-1, STEPS_PER_BEAT)).flatten(2)) + genre
-        cells = self.blocks(self.embed(torch.cat([harmony, tune], dim=3)) + rhythm[:, :, None])
-        cells = self.to_steps(cells).unflatten(3, (STEPS_PER_BEAT, HEAD_WIDTH)).transpose(2, 3).flatten(1, 2)
-        registers = self.register(pitches.unflatten(3, (OCTAVES, 12)).flatten(2, 3).transpose(2, 3))
-        scores = self.head(cells + registers + self.step(steps)[:, :, None])
-        scores = scores.transpose(2, 3).flatten(2).unflatten(2, (2, PITCHES)) + 2 * self.pull @ pitches
-        return scores.transpose(1, 2).float().log_softmax(dim=3)
+    def forward(self, categories: Tensor, classes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """A NoteFeatures' arrays to those of the decoder's Tables."""
+        notes = self.embed(torch.cat([self.embedding(categories + self.offsets).flatten(1), classes.flatten(1)], dim=1))
+        for block in self.blocks:
+            notes = notes + block(notes)
+        degree, next_bass, transposed, again, near, tune, gates, links, moves = (
+            self.head(notes).float().split(self.sizes, dim=1)
+        )
+        from_root = self.by_class[categories[:, columns.FROM_ROOT]]
+        alone = (
+            near
+            + (degree + (gates[:, :, None] * classes).sum(dim=1)).gather(1, from_root)
+            + next_bass.gather(1, self.by_class[categories[:, columns.FROM_NEXT_BASS]])
+            + transposed.gather(1, self.by_class[categories[:, columns.FROM_TRANSPOSED]])
+            + tune.gather(1, self.by_tune[categories[:, columns.FROM_TUNE]])
+        )
+        intervals = categories[:, columns.FIRST_LINK : columns.FIRST_LINK + len(LINKS)]
+        moves = moves.unflatten(1, (len(LINKS), -1)) @ self.by_move
+        return (
+            alone,
+            moves + links.unflatten(1, (len(LINKS), -1)).gather(2, self.by_link[intervals]),
+            again.gather(1, from_root),
+        )
 
 
-def _step_features(sketch: Tensor) -> Tensor:
-    bass_length, size, degree = (sketch[..., c] for c in (columns.BASS_LENGTH, columns.CHORD_SIZE, columns.BASS_DEGREE))
-    degrees = [(degree == kind) & (bass_length > 0) for kind in range(4)]
-    lengths = [torch.log1p(length) / 2 for length in (bass_length, sketch[..., columns.CHORD_LENGTH])]
-    span = (sketch[..., columns.CHORD_HIGH] - sketch[..., columns.CHORD_LOW]) / 12
-    features = [*degrees, *lengths, size > 0, size == 1, size / 3, span, sketch[..., columns.PUSHED]]
-    return torch.stack([feature.float() for feature in features], dim=2)
-
-
-def _pitch_features(lead: Tensor, sketch: Tensor) -> Tensor:
-    """(batch, steps, features, pitches): the lead, and soft marks at the heights that the sketch asks for."""
-    rows = torch.arange(PITCHES, device=lead.device, dtype=lead.dtype)
-    low, high, bass = (
-        rows - sketch[..., c, None] for c in (columns.CHORD_LOW, columns.CHORD_HIGH, columns.BASS_HEIGHT)
-    )
-    outside = torch.relu(torch.maximum(-low, high))
-    return torch.stack(
-        [lead, *(1 / (1 + distance * distance / 25) for distance in (low, high, outside, bass / 1.5))], dim=2
-    )
+def _entries(intervals: Tensor, table: range) -> Tensor:
+    return intervals.clamp(table[0], table[-1]) - table[0]
 
 
 class CompactDiscriminator(nn.Module):

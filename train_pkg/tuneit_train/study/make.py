@@ -40,7 +40,7 @@ def make_study(
         start = float(rng.choice(starts[starts <= max(starts[-1] - CLIP_SECONDS, starts[0])]))
         heard = [song] if target is None or kind == "melody" else []
         if target:
-            heard.append(arrange(analyse(song, model), model.generator(target), Settings(source)))
+            heard.append(arrange(analyse(song, model), model.generator(target), Settings()).song)
         key = {"kind": kind, "source": source, "target": target, "song": song.name, "start": round(start, 1)}
         return {"clips": [_clip(music, start) for music in heard]}, key
 

@@ -6,9 +6,16 @@ torch's own works in bfloat16, which many CPUs emulate at a seventh of the speed
 from collections.abc import Iterable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+def muon_and_adam(network: nn.Module, weight_decay: float) -> list[torch.optim.Optimizer]:
+    """One for the network's matrices, and one for the rest."""
+    matrices = [layer.weight for layer in network.modules() if isinstance(layer, nn.Linear) and layer.out_features > 1]
+    others = [weights for weights in network.parameters() if all(weights is not matrix for matrix in matrices)]
+    return [Muon(matrices, weight_decay), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0)]
 
 
 class Muon(torch.optim.Optimizer):

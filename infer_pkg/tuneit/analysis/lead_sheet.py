@@ -1,0 +1,82 @@
+"""The lead sheet: all that the band is told about a song. Hiding the rest is what makes it rearrange."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tuneit.analysis.analyse import Analysis
+from tuneit.analysis.swing import STRAIGHT
+from tuneit.music.arrays import Beats, ChordSpans, Floats, Indices, Mask, Notes, Tune
+from tuneit.music.chords import Chord
+
+TICKS = 12  # in a beat, which holds sixteenths and triplets
+SWUNG = 0.58  # an off-beat later than this is on the triplet
+
+CHORD_SPAN = np.dtype(
+    [
+        ("tick", "i4"),  # it lasts until the next
+        ("root", "i1"),
+        ("quality", "i1"),
+        ("bass", "i1"),
+        ("tones", "?", 12),  # by pitch class, tensions included
+    ]
+)
+TUNE_NOTE = np.dtype([("start", "f4"), ("end", "f4"), ("pitch", "i2")])  # in beats
+
+
+@dataclass(frozen=True)
+class LeadSheet:
+    beats: Beats
+    scales: Indices  # of each beat: the row of SCALES that fits the passage
+    chords: ChordSpans
+    tune: Tune
+
+    @cached_property
+    def bar(self) -> Indices:
+        """The bar of each beat, from 0."""
+        starts = self.beats["position"] == 0
+        return np.cumsum(starts) - starts[0]
+
+    @property
+    def tempo(self) -> float:
+        return float(60 / np.median(self.beats["seconds"]))
+
+    @property
+    def swings(self) -> Mask:
+        return (self.beats["offbeat"] > SWUNG) & ~self.beats["ternary"]
+
+    @property
+    def offbeat(self) -> float:
+        """Where the off-beats fall: half way, unless most of the song swings or is in triplets."""
+        heard = self.beats["offbeat"][self.beats["heard"]]
+        late = heard[heard > STRAIGHT]
+        return round(float(np.median(late)), 3) if 2 * len(late) > len(heard) else STRAIGHT
+
+    @property
+    def is_ternary(self) -> bool:
+        return bool(2 * np.sum(self.beats["ternary"] & self.beats["heard"]) > self.beats["heard"].sum())
+
+
+def lead_sheet(analysis: Analysis, melody: Notes | None = None, offbeat: Floats | None = None) -> LeadSheet:
+    """By default as the input has it. A band gives the melody as it will sound, and its own off-beats."""
+    grid, beats = analysis.grid, analysis.chart.beats.copy()
+    melody = analysis.song.pitched[analysis.is_melody] if melody is None else melody
+    if offbeat is not None:
+        beats["offbeat"] = offbeat
+    tune = np.zeros(len(melody), TUNE_NOTE)
+    tune["start"], tune["end"] = grid.in_beats(melody["start"]), grid.in_beats(melody["end"])
+    tune["pitch"] = melody["pitch"]
+
+    # Where there is no chord the band rests, and the one before stands in.
+    played = [(time, chord) for time, chord in analysis.changes if chord] or [(0.0, Chord(0, 0, 0))]
+    chords = np.zeros(len(played), CHORD_SPAN)
+    chords[["root", "quality", "bass"]] = [chord[:3] for _, chord in played]
+    for tones, (_, chord) in zip(chords["tones"], played, strict=True):
+        tones[chord.pitch_classes] = True
+    ticks = np.rint(TICKS * grid.in_beats(np.array([time for time, _ in played]))).astype(int)
+    is_late = (ticks % TICKS == TICKS // 2) & (beats["offbeat"][np.minimum(ticks // TICKS, len(beats) - 1)] > SWUNG)
+    chords["tick"] = np.append(0, (ticks + 2 * is_late)[1:])
+    chords = chords[np.diff(chords["tick"], append=len(beats) * TICKS) > 0]
+    sounds = chords[["root", "quality", "bass", "tones"]]
+    return LeadSheet(beats, analysis.chart.harmony["scale"], chords[np.append(True, sounds[1:] != sounds[:-1])], tune)

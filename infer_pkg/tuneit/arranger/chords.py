@@ -1,0 +1,47 @@
+"""The chords that the band plays: the input's, without the details that belonged to its old accompaniment."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from tuneit.analysis.analyse import Analysis
+from tuneit.music.chords import Change, Chord
+
+PUSH = 1.4  # in beats: a chord this long that starts off the beat was only played early
+SHORTEST_OFFBEAT_CHORD = 0.4  # seconds
+# A bass line's inversions last at least this long, in beats.
+FOR_A_BAND, FOR_A_PIANIST = 1.9, 0.9
+
+
+def band_chords(analysis: Analysis, has_drums: bool) -> list[Change]:
+    """Chords that someone wrote down, which have a spelling, stay as they are."""
+    grid, changes = analysis.grid, analysis.changes
+    times = np.array([time for time, _ in changes])
+    places, seconds = grid.in_beats(times), analysis.song.seconds(times)
+    lengths, durations = np.diff(places, append=len(grid)), np.diff(seconds, append=np.inf)
+    kept: list[Change] = []
+    for (time, chord), place, length, duration in zip(changes, places, lengths, durations, strict=True):
+        if not kept or not chord or chord.spelling or abs(place - round(place)) < 0.05:
+            kept.append(Change(time, chord))
+        elif length >= PUSH or (np.ceil(place) < place + length - 0.05 and duration < 2 * SHORTEST_OFFBEAT_CHORD):
+            kept.append(Change(float(grid.times[int(np.ceil(place))]), chord))
+        elif duration >= SHORTEST_OFFBEAT_CHORD or np.ceil(place) < place + length - 0.05:
+            kept.append(Change(time, chord))
+    lengths = np.diff(grid.in_beats(np.array([time for time, _ in kept])), append=len(grid))
+    chords = [None, *(chord for _, chord in kept), None]
+    for n, length in enumerate(lengths.tolist(), 1):
+        if (chord := chords[n]) and not chord.spelling:
+            is_line = length >= (FOR_A_BAND if has_drums else FOR_A_PIANIST) and _passes(
+                chords[n - 1], chord, chords[n + 1]
+            )
+            chords[n] = chord if is_line else chord._replace(bass=chord.root)
+    played = [Change(time, chord) for (time, _), chord in zip(kept, chords[1:-1], strict=True)]
+    return played[:1] + [change for before, change in pairwise(played) if change.chord != before.chord]
+
+
+def _passes(before: Chord | None, chord: Chord, after: Chord | None) -> bool:
+    """Whether the bass goes through the chord by step and in one direction, as in C G/B Am."""
+    if not before or not after:
+        return False
+    steps = {(chord.bass - before.bass) % 12, (after.bass - chord.bass) % 12}
+    return steps <= {1, 2} or steps <= {10, 11}

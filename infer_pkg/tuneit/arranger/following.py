@@ -1,0 +1,109 @@
+"""Makes the placed patterns follow the song's own chords, rests and melody."""
+
+import numpy as np
+
+from tuneit.analysis.lead_sheet import TICKS, LeadSheet
+from tuneit.arranger.form import Form
+from tuneit.music.arrays import Floats, Indices, Ints, Slots
+from tuneit.styles.band_notes import (
+    ACCOMPANIMENT,
+    BASS,
+    OFFBEAT,
+    Strikes,
+    by_part,
+    chord_rows,
+    moments,
+    runs,
+    under_chords,
+)
+
+WORTH_STRIKING = 0.4  # in beats left of a held chord
+LONGEST_UNPLAYED = 1.5 * TICKS
+# Chords are lowered to get under the tune, but their top no further than the first, and their bottom than the second.
+LOWEST_TOP, LOWEST_BOTTOM = 64, 48
+TUNE_BARS = 7
+
+
+def follow(slots: Slots, sheet: LeadSheet, form: Form) -> Slots:
+    """For the pitched parts, in `by_part` order."""
+    if not len(slots):
+        return slots
+    last = len(form.resting) if form.ending is None else form.ending
+    entries = np.flatnonzero(~form.resting & np.append(True, form.resting[:-1])) * TICKS
+    arrivals = np.union1d(sheet.chords["tick"], entries)
+    arrivals = arrivals[~form.resting[arrivals // TICKS] & (arrivals < last * TICKS)]
+    slots = np.concatenate([slots, *(_restated(slots, part, arrivals, sheet) for part in np.unique(slots["part"]))])
+    slots = slots[by_part(slots)]
+    rows = chord_rows(slots, sheet)
+    slots = under_chords(slots, sheet, rows)
+
+    stops = np.append(np.flatnonzero(form.resting | (np.arange(len(form.resting)) == last)), len(form.resting)) * TICKS
+    end = np.minimum(
+        np.append(sheet.chords["tick"], stops[-1])[rows + 1], stops[np.searchsorted(stops, slots["tick"], "right")]
+    )
+    room = np.minimum(end - slots["tick"], np.where(slots["part"] == BASS, Strikes.of(slots).until, np.inf))
+    # The first note of a chord never comes before it.
+    slots["delay"] = np.where(
+        slots["opens"] & (slots["tick"] % TICKS == 0), np.maximum(slots["delay"], 0), slots["delay"]
+    )
+    slots["length"] = np.minimum(slots["length"], room / TICKS - slots["delay"] - 0.02)
+    _stay_under_tune(slots, sheet)
+    return slots
+
+
+def _restated(slots: Slots, part: int, arrivals: Ints, sheet: LeadSheet) -> Slots:
+    """Strikes for the new chords that the part would hold its old notes through, or never play."""
+    own = slots[slots["part"] == part]
+    strikes, rows = Strikes.of(own), chord_rows(own, sheet)
+    following = np.searchsorted(own["tick"], arrivals, "right")
+    latest = strikes.first[np.maximum(following - 1, 0)]
+    chord = np.searchsorted(sheet.chords["tick"], arrivals, "right") - 1
+    is_played = (own["tick"][latest] == arrivals) | (
+        (rows[latest] == chord) & (np.abs(arrivals - own["tick"][latest]) <= OFFBEAT)
+    )
+    wait, span = np.append(own["tick"], 2**30)[following] - arrivals, np.diff(arrivals, append=len(sheet.beats) * TICKS)
+    left = np.where(following > 0, (own["tick"][latest] - arrivals) / TICKS + own["length"][latest], 0)
+    if part == BASS:
+        # An off-beat bass keeps its groove.
+        is_wanted = (wait > OFFBEAT) | (wait >= span) | (left > 0.1) | (arrivals % TICKS > 0)
+        lengths = np.maximum(left, 0.9 * np.minimum(wait / TICKS, 2))
+    else:
+        is_missed = (part == ACCOMPANIMENT) & (wait >= span - OFFBEAT) & (span >= LONGEST_UNPLAYED)
+        is_wanted = is_missed | (
+            (left >= WORTH_STRIKING) & (wait >= OFFBEAT) & ((strikes.size[latest] > 1) | (wait > TICKS))
+        )
+        lengths = np.where(left >= WORTH_STRIKING, left, own["length"][latest])
+    wanted = is_wanted & ~is_played
+    # A bass states a chord as it did the one before.
+    model = _openings(own)[latest] if part == BASS else latest
+    copied, run = runs(model[wanted], strikes.size[model[wanted]])
+    again = own[copied]
+    again["tick"], again["length"], again["delay"] = arrivals[wanted][run], lengths[wanted][run], 0
+    return again[~np.isin(moments(again), moments(own))]
+
+
+def _openings(notes: Slots) -> Indices:
+    return np.maximum.accumulate(np.where(notes["example"]["opens"], np.arange(len(notes)), 0))
+
+
+def _stay_under_tune(slots: Slots, sheet: LeadSheet) -> None:
+    """Lower the main chord part's examples, chords and all, so that a figure keeps its shape."""
+    own, bars = np.flatnonzero(slots["part"] == ACCOMPANIMENT), sheet.bar[-1] + 1
+    if not len(own) or not len(sheet.tune):
+        return
+
+    def around(bar: Indices, weights: Ints | None) -> Floats:
+        return np.convolve(np.bincount(bar, weights, bars), np.ones(TUNE_BARS))[TUNE_BARS // 2 :][:bars]
+
+    tune, bar = (
+        sheet.bar[np.minimum(sheet.tune["start"].astype(int), len(sheet.bar) - 1)],
+        sheet.bar[slots["tick"][own] // TICKS],
+    )
+    count = around(tune, None)
+    height = np.where(count > 0, around(tune, sheet.tune["pitch"]) / np.maximum(count, 1), 127)
+    bottom, top = np.percentile(slots["pitch"][own], [8, 92])
+    drop = np.clip(top - np.maximum(height - 2, LOWEST_TOP), 0, max(bottom - LOWEST_BOTTOM, 0)).astype(int)[bar]
+    slots["pitch"][own] -= drop
+    slots["example"]["pitch"][own] -= drop
+    for name in ("root", "bass", "next_bass"):
+        slots["example"][name][own] = (slots["example"][name][own] - drop) % 12

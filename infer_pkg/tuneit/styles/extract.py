@@ -1,0 +1,196 @@
+"""Takes a style from a song: its steadiest passages from quiet to full, its fills, and a last chord."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tuneit.analysis.lead_sheet import TICKS
+from tuneit.music.arrays import BandNotes, Features, Floats, Indices, Mask
+from tuneit.music.general_midi import CRASHES, KICKS
+from tuneit.music.instruments import instrument
+from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, GRID, Strikes
+from tuneit.styles.signatures import KINDS, SNARE, TOM, Signatures, unit
+from tuneit.styles.style import ENDING, FILL, FULL, MEDIUM, PATTERN_BAR, QUIET, Style
+from tuneit.styles.transcription import LARGEST_CHORD, Transcription
+
+PASSAGE_BEATS = 32
+FEWEST_BARS, FILLS = 2, 2
+MOSTLY = 0.6  # the share of the bars in which a part must play to belong to them
+STEADY_PART, STRAY_BAR = (
+    0.45,
+    0.8,
+)  # cosines: of a part's bars with their neighbours, and of a bar against its passage's
+ROLL = 0.06  # beats between the notes of a rolled chord
+CRASH_VELOCITY = 1.1
+
+
+class Bar(NamedTuple):
+    row: int  # in the signatures
+    kind: int
+    phase: int
+    parts: Mask
+
+
+def extract_style(song: Transcription, name: str, among: Mask | None = None, most_parts: int = 99) -> Style | None:
+    """`among` is (parts, bars of the signatures): the patterns that may be used. None if there is nothing to take."""
+    signatures = Signatures.of(song)
+    vectors = unit(signatures.vectors)
+    allowed = (vectors.max(axis=2) > 0) & (True if among is None else among)
+    if allowed[BASS:].any(axis=0).sum() < FEWEST_BARS:
+        return None
+    steadiness = _steadiness(vectors)
+    core = _rhythm_section(song, signatures, allowed, steadiness)
+    usable = allowed[core].min(axis=0)
+    if usable.sum() < FEWEST_BARS:
+        usable = allowed[BASS:].max(axis=0)
+    bars, energy = [], _energy(song, signatures)
+    length = min(2 * -(-PASSAGE_BEATS // signatures.bar_beats // 2), 8 + 8 * (signatures.bar_beats < 3))
+    for level, third in enumerate(_levels(energy, usable, length)):
+        rows = _passage(vectors, steadiness, core, third, usable, length)
+        bars += _steady_bars(rows, level, vectors, steadiness, allowed, core, usable)
+    # Windows overlap the thirds, so they may have come out in another order.
+    order = np.argsort([np.mean([energy[bar.row] for bar in bars if bar.kind == n]) for n in (QUIET, MEDIUM, FULL)])
+    bars = [bar._replace(kind=order.tolist().index(bar.kind)) for bar in bars]
+    bars += _fills(song, signatures, allowed)
+    return _assembled(song, name, signatures, bars, core, most_parts)
+
+
+def _steadiness(vectors: Features) -> Floats:
+    """(parts, bars): the likeness of each to the likest of the bars one, two and four away."""
+    padded, bars = np.pad(vectors, ((0, 0), (4, 4), (0, 0))), vectors.shape[1]
+    return np.max([np.sum(vectors * padded[:, 4 + n : 4 + n + bars], axis=2) for n in (-4, -2, -1, 1, 2, 4)], axis=0)
+
+
+def _rhythm_section(song: Transcription, signatures: Signatures, allowed: Mask, steadiness: Floats) -> list[int]:
+    """The drums and the bass if they play throughout, and last the chord part that carries the harmony."""
+    active = max(allowed[BASS:].any(axis=0).sum(), 1)
+    core = [part for part in (DRUMS, BASS) if allowed[part].sum() > active / 3]
+    notes, worth = song.notes, {}
+    for part in (number for number in song.parts if number >= ACCOMPANIMENT and allowed[number].any()):
+        own = (notes["part"] == part) & (signatures.bar_of_note >= 0)
+        classes = (
+            len(np.unique(signatures.bar_of_note[own] * 12 + notes["pitch"][own] % 12))
+            / signatures.vectors[part].any(axis=1).sum()
+        )
+        comps = instrument(song.parts[part].program).family in ("Piano", "Keys", "Guitar")
+        worth[part] = np.sum(steadiness[part] * allowed[part]) * min(classes, 3) * (1.4 if comps else 1)
+    return core + ([max(worth, key=worth.__getitem__)] if worth else [])
+
+
+def _energy(song: Transcription, signatures: Signatures) -> Floats:
+    own = signatures.bar_of_note >= 0
+    weight = song.notes["velocity"] ** 1.5 / np.sqrt(Strikes.of(song.notes).size)
+    return np.log(np.bincount(signatures.bar_of_note[own], weight[own], len(signatures.numbers)) + 1)
+
+
+def _levels(energy: Floats, usable: Mask, length: int) -> list[Mask]:
+    """The quietest, the middle and the fullest third of the bars. A short example is all one."""
+    if usable.sum() < 2 * length:
+        return [usable] * 3
+    smooth = np.convolve(energy * usable, np.ones(3), "same") / np.maximum(np.convolve(usable, np.ones(3), "same"), 1)
+    rank = np.argsort(np.argsort(np.where(usable, smooth, np.inf), kind="stable"))
+    return [usable & (3 * rank // usable.sum() == level) for level in (QUIET, MEDIUM, FULL)]
+
+
+def _passage(vectors: Features, steadiness: Floats, core: list[int], among: Mask, usable: Mask, length: int) -> Indices:
+    """The run of bars that is steadiest, and most like all those of its level."""
+    usual = vectors[:, among].mean(axis=1)
+    weights = np.where(np.isin(np.arange(len(vectors)), core), 1, 0.5)
+    worth = weights @ (np.einsum("pbk,pk->pb", vectors, usual) + 0.3 * steadiness) * (among + 0.75 * (usable & ~among))
+    length = min(length, len(worth))
+    return np.arange(length) + np.convolve(worth, np.ones(length), "valid").argmax()
+
+
+def _steady_bars(
+    rows: Indices, level: int, vectors: Features, steadiness: Floats, allowed: Mask, core: list[int], usable: Mask
+) -> list[Bar]:
+    """Without the parts that come and go or play solos, and the bars that break the groove."""
+    phases, rows = np.flatnonzero(usable[rows]), rows[usable[rows]]
+    parts = (allowed[:, rows].mean(axis=1) >= MOSTLY) & (steadiness[:, rows].mean(axis=1) >= STEADY_PART)
+    parts[core] = True
+    section = vectors[core][:, rows]
+    likeness = np.einsum("pbk,pk->pb", section, unit(section.sum(axis=1)))
+    is_usual = (likeness >= STRAY_BAR * np.median(likeness, axis=1, keepdims=True)).all(axis=0)
+    kept = is_usual if is_usual.sum() >= FEWEST_BARS else np.ones(len(rows), bool)
+    return [
+        Bar(row, level, phase, parts & allowed[:, row]) for row, phase in zip(rows[kept], phases[kept], strict=True)
+    ]
+
+
+def _fills(song: Transcription, signatures: Signatures, allowed: Mask) -> list[Bar]:
+    """Bars that end in snares and toms that the groove does not have, at best before a crash."""
+    drums = signatures.vectors[DRUMS].reshape(len(signatures.numbers), -1, KINDS)[:, :, [SNARE, TOM]]
+    is_rare = drums.sum(axis=0) < 0.25 * allowed[DRUMS].sum()
+    extra = (drums * is_rare)[:, signatures.bar_beats // 2 * len(GRID) :].sum(axis=(1, 2))
+    notes = song.notes[(song.notes["part"] == DRUMS) & np.isin(song.notes["pitch"], CRASHES)]
+    arrives = np.isin((signatures.first_beats + signatures.bar_beats) * TICKS, notes["tick"])
+    keeps_time = signatures.vectors[DRUMS, :, :KINDS].any(axis=1)
+    worth = (
+        (np.minimum(extra, 4) + 2 * arrives - 0.3 * np.maximum(extra - 8, 0))
+        * (extra >= 2)
+        * allowed[DRUMS]
+        * keeps_time
+    )
+    distinct = np.unique(
+        drums.reshape(len(drums), -1)[order := np.argsort(-worth, kind="stable")], axis=0, return_index=True
+    )[1]
+    rows = [row for row in order[np.sort(distinct)[:FILLS]] if worth[row] > 0]
+    return [
+        Bar(row, FILL, phase, allowed[:, row] & (np.arange(len(allowed)) <= BASS)) for phase, row in enumerate(rows)
+    ]
+
+
+def _assembled(
+    song: Transcription, name: str, signatures: Signatures, bars: list[Bar], core: list[int], most: int
+) -> Style:
+    sheet, beats, pieces = song.sheet, signatures.bar_beats, []
+    uses = np.sum([bar.parts for bar in bars], axis=0)
+    further = sorted((n for n in song.parts if n >= ACCOMPANIMENT and uses[n]), key=lambda n: (n not in core, -uses[n]))
+    numbers = {n: n for n in (DRUMS, BASS) if uses[n]} | {old: n for n, old in enumerate(further[:most], ACCOMPANIMENT)}
+    renumbered = np.array([numbers.get(n, -1) for n in range(len(uses))])
+    table = np.zeros(len(bars) + 1, PATTERN_BAR)
+    for place, bar in enumerate(bars):
+        notes = song.notes[(signatures.bar_of_note == bar.row) & (bar.parts & (renumbered >= 0))[song.notes["part"]]]
+        first = signatures.first_beats[bar.row]
+        notes["tick"] += (place * beats - first) * TICKS
+        notes["part"] = renumbered[notes["part"]]
+        changed = np.isin(first + np.arange(beats + 1), (sheet.chords["tick"] + TICKS // 2) // TICKS)
+        table[place] = bar.kind, bar.phase, changed[:31] @ 2 ** np.arange(len(changed[:31]))
+        pieces.append(notes)
+    notes = _without_stray_crashes(np.concatenate(pieces), len(bars))
+    table["kind"][-1] = ENDING
+    notes = np.append(
+        notes, last_chord(notes, table["kind"][notes["tick"] // (beats * TICKS)] == FULL, len(bars) * beats)
+    )
+    parts = {new: song.parts[old] for old, new in numbers.items()}
+    leads = [] if song.lead is None else [[song.lead, *instrument(song.lead)[1:]]]
+    notes = notes[np.argsort(notes["tick"], kind="stable")]
+    return Style(name, beats, round(sheet.tempo), sheet.offbeat, sheet.is_ternary, parts, table, notes, leads)
+
+
+def _without_stray_crashes(notes: BandNotes, bars: int) -> BandNotes:
+    """They marked that song's sections, unless the drummer keeps time on them."""
+    is_crash = (notes["part"] == DRUMS) & np.isin(notes["pitch"], CRASHES)
+    return notes if is_crash.sum() > 1.5 * bars else notes[~is_crash]
+
+
+def last_chord(notes: BandNotes, is_full: Mask, beat: int) -> BandNotes:
+    """Each part's fullest voicing, rolled if it played it broken, with a kick and a crash."""
+    pieces = []
+    for part in np.unique(notes["part"][is_full]).tolist():
+        own = notes[is_full & (notes["part"] == part)]
+        size = Strikes.of(own).size
+        if part == DRUMS:
+            chord = own[[0, 0]]
+            chord["pitch"], chord["velocity"] = (KICKS[1], CRASHES[0]), CRASH_VELOCITY * np.median(own["velocity"])
+        elif part == BASS:
+            chord = own[[own["opens"].argmax()]]
+        elif np.median(size) > 1:
+            chord = own[own["tick"] == own["tick"][np.minimum(size, 4).argmax()]]
+        else:
+            chord = own[np.cumsum(np.diff(own["root"], prepend=own["root"][0]) != 0) == 0]
+            chord = chord[np.unique(chord["pitch"], return_index=True)[1][: LARGEST_CHORD - 2]]
+        chord["tick"], chord["opens"], chord["closes"] = beat * TICKS, True, True
+        chord["delay"] = ROLL * np.arange(1, len(chord) + 1) * (part > BASS and np.median(size) == 1)
+        pieces.append(chord)
+    return np.concatenate(pieces)

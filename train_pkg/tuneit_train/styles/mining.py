@@ -1,0 +1,85 @@
+"""Finds a genre's styles in its training songs: common, steady, and unlike each other."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tuneit.errors import TuneitError
+from tuneit.music.arrays import Features
+from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS
+from tuneit.styles.extract import extract_style
+from tuneit.styles.signatures import Signatures, style_vectors, unit
+from tuneit.styles.style import FILL, Style
+from tuneit.styles.transcription import Transcription
+from tuneit_train.data.dataset import Entry
+from tuneit_train.styles.leads import usual_leads
+from tuneit_train.styles.relatives import FEWEST_RELATIVES, Relatives
+
+MOST_CHORD_PARTS = 3
+ENOUGH_BARS = 18
+SAMENESS = 6.0  # what a style loses by being just like one that is already chosen
+
+
+@dataclass(frozen=True)
+class Candidate:
+    style: Style  # named after its song
+    relatives: float  # the geometric mean over its rhythm section's patterns
+    steadiness: float
+    profile: Features  # the rhythm section's mean signature
+
+    @property
+    def worth(self) -> float:
+        grooves = np.sum(self.style.bars["kind"] < FILL)
+        has_fill = FILL in self.style.bars["kind"]
+        return float(
+            np.log(self.relatives + 1) / 2 + 4 * self.steadiness + min(grooves / ENOUGH_BARS, 1) + 0.5 * has_fill
+        )
+
+
+def find_candidates(songs: list[tuple[Entry, Transcription]]) -> list[Candidate]:
+    """From the best. Only typical patterns count, unless the songs are too few to have any."""
+    vectors = [Signatures.of(song).vectors for _, song in songs]
+    groups = [entry.group if entry.group >= 0 else number for number, (entry, _) in enumerate(songs)]
+    relatives, leads = Relatives(vectors, groups), usual_leads([song for _, song in songs])
+    has_drums = np.mean([DRUMS in song.parts for _, song in songs]) > 0.25
+    for fewest, needed in ((FEWEST_RELATIVES, {BASS, ACCOMPANIMENT, *[DRUMS] * bool(has_drums)}), (0, set())):
+        found = []
+        for (entry, song), own, group in zip(songs, vectors, groups, strict=True):
+            if needed <= song.parts.keys():
+                style = extract_style(song, entry.name, relatives.count(own, group) >= fewest, MOST_CHORD_PARTS)
+                if style and needed <= style.parts.keys():
+                    found.append(_candidate(replace(style, leads=leads, strict=not has_drums), relatives, group))
+        if found:
+            return sorted(found, key=lambda candidate: -candidate.worth)
+    return []
+
+
+def _candidate(style: Style, relatives: Relatives, group: int) -> Candidate:
+    section = style_vectors(style)[: ACCOMPANIMENT + 1, style.bars["kind"] < FILL]
+    plays, profile = section.any(axis=2), unit(section.sum(axis=1))
+    common = np.exp(np.log(relatives.count(section, group)[plays] + 1).mean()) - 1
+    steadiness = np.einsum("pbk,pk->pb", unit(section), profile)[plays].mean()
+    return Candidate(style, float(common), float(steadiness), unit(profile.ravel()))
+
+
+def choose_styles(candidates: list[Candidate], count: int, named: dict[str, str]) -> list[Style]:
+    """`named` gives the songs of the styles that someone has read and named. Without it, the best are numbered."""
+    by_song = {candidate.style.name: candidate.style for candidate in candidates}
+    if missing := [song for song in named.values() if song not in by_song]:
+        raise TuneitError(f"{missing[0]}: is no training song with a typical style")
+    if named:
+        return [replace(by_song[song], name=name) for name, song in named.items()]
+    chosen: list[Candidate] = []
+    worth = np.array([candidate.worth for candidate in candidates])
+    likeness = np.zeros(len(candidates))
+    for _ in range(min(count, len(candidates))):
+        chosen.append(candidates[best := int((worth - SAMENESS * likeness).argmax())])
+        worth[best], likeness = -np.inf, np.maximum(likeness, [_likeness(own, chosen[-1]) for own in candidates])
+    return [replace(candidate.style, name=f"style-{number}") for number, candidate in enumerate(chosen, 1)]
+
+
+def _likeness(one: Candidate, other: Candidate) -> float:
+    """Never under a half, so that an oddity does not win by its oddness alone."""
+    same_tempo = np.exp(-((np.log(one.style.tempo / other.style.tempo) / 0.5) ** 2))
+    cosine = one.profile @ other.profile if one.profile.shape == other.profile.shape else 0
+    return max(float(cosine * (0.7 + 0.3 * same_tempo)), 0.5)
