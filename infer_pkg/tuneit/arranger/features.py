@@ -20,7 +20,7 @@ NONE, UNISON = VALUES - 1, VALUES // 2 - 1  # among the values of an interval
 LINKS = PREVIOUS, BEFORE_PREVIOUS, SAME_VOICE, ECHO, ANCHOR = range(5)
 # The first categories, which the network also uses to line its tables up with the candidates.
 GENRE, FROM_ROOT, FROM_NEXT_BASS, FROM_TRANSPOSED, FROM_TUNE, FIRST_LINK = range(6)
-QUALITY, CATEGORIES = FIRST_LINK + len(LINKS), 44
+QUALITY, CATEGORIES = FIRST_LINK + len(LINKS), 43
 ANY_GENRE = 0
 # Sets of pitch classes, each from the root.
 CLASS_SETS = TONES, NEXT_TONES, SCALE, TUNE = range(4)

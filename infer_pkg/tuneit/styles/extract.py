@@ -34,15 +34,17 @@ class Bar(NamedTuple):
 def extract_style(song: Transcription, name: str, among: Mask | None = None, most_parts: int = 99) -> Style | None:
     """`among` is (parts, bars of the signatures): the patterns that may be used. None if there is nothing to take."""
     signatures = Signatures.of(song)
+    if len(signatures.numbers) < FEWEST_BARS:
+        return None
     vectors = unit(signatures.vectors)
     allowed = (vectors.max(axis=2) > 0) & (True if among is None else among)
-    if allowed[BASS:].any(axis=0).sum() < FEWEST_BARS:
-        return None
     steadiness = _steadiness(vectors)
     core = _rhythm_section(song, signatures, allowed, steadiness)
+    while core and allowed[core].all(axis=0).sum() < FEWEST_BARS:
+        core = core[1:]
+    if core in ([], [DRUMS]):
+        return None
     usable = allowed[core].min(axis=0)
-    if usable.sum() < FEWEST_BARS:
-        usable = allowed[BASS:].max(axis=0)
     bars, energy = [], _energy(song, signatures)
     length = min(2 * -(-PASSAGE_BEATS // signatures.bar_beats // 2), 8 + 8 * (signatures.bar_beats < 3))
     for level, third in enumerate(_levels(energy, usable, length)):
@@ -64,7 +66,7 @@ def _steadiness(vectors: Features) -> Floats:
 def _rhythm_section(song: Transcription, signatures: Signatures, allowed: Mask, steadiness: Floats) -> list[int]:
     """The drums and the bass if they play throughout, and last the chord part that carries the harmony."""
     active = max(allowed[BASS:].any(axis=0).sum(), 1)
-    core = [part for part in (DRUMS, BASS) if allowed[part].sum() > active / 3]
+    core = [part for part in (DRUMS, BASS) if part in song.parts and allowed[part].sum() > active / 3]
     notes, worth = song.notes, {}
     for part in (number for number in song.parts if number >= ACCOMPANIMENT and allowed[number].any()):
         own = (notes["part"] == part) & (signatures.bar_of_note >= 0)
@@ -146,7 +148,7 @@ def _assembled(
     sheet, beats, pieces = song.sheet, signatures.bar_beats, []
     uses = np.sum([bar.parts for bar in bars], axis=0)
     further = sorted((n for n in song.parts if n >= ACCOMPANIMENT and uses[n]), key=lambda n: (n not in core, -uses[n]))
-    numbers = {n: n for n in (DRUMS, BASS) if uses[n]} | {old: n for n, old in enumerate(further[:most], ACCOMPANIMENT)}
+    numbers = {n: n for n in (DRUMS, BASS) if uses[n : n + 1].any()} | {old: n for n, old in enumerate(further[:most], ACCOMPANIMENT)}
     renumbered = np.array([numbers.get(n, -1) for n in range(len(uses))])
     table = np.zeros(len(bars) + 1, PATTERN_BAR)
     for place, bar in enumerate(bars):

@@ -17,7 +17,8 @@ def other_half(song: Transcription, band: BandGenerator) -> dict[tuple[str, str]
     """
     rng = np.random.default_rng(0)
     slots, pitches = paired(song, rng, halves=True)
-    real, found = slots.copy(), {}
+    real = slots.copy()
+    found: dict[tuple[str, str], Mask] = {}
     real["pitch"] = pitches
     for name, player in (("network", band), ("transposed", Transposing(**vars(band)))):
         is_hit = np.isin(

@@ -8,7 +8,7 @@ from tuneit.music.arrays import Features, Ints
 from tuneit.styles.band_notes import ACCOMPANIMENT
 from tuneit.styles.signatures import unit
 
-CLOSE = 0.85  # the cosine between two signatures
+CLOSE = 0.8  # the cosine between two signatures
 FEWEST_RELATIVES = 3
 COMMONEST = 12  # patterns of each part, which stand for it
 
