@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuneit.analysis.lead_sheet import TICKS
 from tuneit.arranger.features import ANCHOR, CANDIDATES, PREVIOUS, REACH, TONES, NoteFeatures
 from tuneit.music.arrays import Indices, Mask, Slots
 from tuneit.music.instruments import instrument
-from tuneit.styles.band_notes import BASS, Strikes
+from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, Strikes
 from tuneit.styles.style import Part
 
 HELD = 0.7  # beats
@@ -40,22 +41,27 @@ def find_rules(slots: Slots, features: NoteFeatures, parts: dict[int, Part]) -> 
         wrong[:, degree] |= tones[:, rival] & ~tones[:, degree]
     is_wrong = np.take_along_axis(wrong, (pitches - slots["root"][:, None]) % 12, axis=1)
     # A bass may walk into the next chord from a semitone away, whatever that note is to this one.
-    leads_on = is_bass & slots["closes"] & (strikes.until <= 12)
+    leads_on = is_bass & slots["closes"] & (strikes.until <= TICKS)
     is_wrong &= ~(leads_on[:, None] & np.isin((pitches - slots["next_bass"][:, None]) % 12, (1, 11)))
 
     allowed = in_range & ~is_wrong & ~_against_tune(slots, features)
-    states = is_bass & slots["opens"]
-    allowed[states] = (in_range & (pitches % 12 == slots["bass"][:, None]))[states]
+    # The bass states each chord, though a line in motion may arrive on the third.
+    states, degrees = is_bass & slots["opens"], (pitches - slots["bass"][:, None]) % 12
+    may_invert = (
+        (slots["bass"] == slots["root"]) & (np.maximum(strikes.since, strikes.until) <= TICKS) & ~slots["closes"]
+    )
+    on_third = may_invert[:, None] & allowed & np.isin(degrees, (3, 4)) & np.take_along_axis(tones, degrees, axis=1)
+    allowed[states] = (in_range & (degrees == 0) | on_third)[states]
 
     anchor = features.links[:, ANCHOR]
     over_bass = np.where(slots["pitch"] > slots["pitch"][anchor], anchor, -1)
     is_pianist = BASS in parts and all(
-        instrument(parts[n].program).family == "Piano" for n in parts if n in (BASS, BASS + 1)
+        instrument(parts[n].program).family == "Piano" for n in parts if n in (BASS, ACCOMPANIMENT)
     )
     return Rules(
         allowed,
         np.where(strikes.rank > 0, features.links[:, PREVIOUS], over_bass),
-        np.where(is_pianist & (strikes.rank > 0) & (slots["part"] == BASS + 1), anchor, -1),
+        np.where(is_pianist & (strikes.rank > 0) & (slots["part"] == ACCOMPANIMENT), anchor, -1),
     )
 
 

@@ -8,7 +8,7 @@ from tuneit.analysis.lead_sheet import TICKS
 from tuneit.music.arrays import BandNotes, Features, Floats, Indices, Mask
 from tuneit.music.general_midi import CRASHES, KICKS
 from tuneit.music.instruments import instrument
-from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, GRID, Strikes
+from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, GRID, Strikes, by_part
 from tuneit.styles.signatures import KINDS, SNARE, TOM, Signatures, unit
 from tuneit.styles.style import ENDING, FILL, FULL, MEDIUM, PATTERN_BAR, QUIET, Style
 from tuneit.styles.transcription import LARGEST_CHORD, Transcription
@@ -20,6 +20,7 @@ STEADY_PART, STRAY_BAR = (
     0.45,
     0.8,
 )  # cosines: of a part's bars with their neighbours, and of a bar against its passage's
+STRAY_NOTES = 0.25  # of a part's strikes
 ROLL = 0.06  # beats between the notes of a rolled chord
 CRASH_VELOCITY = 1.1
 
@@ -148,7 +149,9 @@ def _assembled(
     sheet, beats, pieces = song.sheet, signatures.bar_beats, []
     uses = np.sum([bar.parts for bar in bars], axis=0)
     further = sorted((n for n in song.parts if n >= ACCOMPANIMENT and uses[n]), key=lambda n: (n not in core, -uses[n]))
-    numbers = {n: n for n in (DRUMS, BASS) if uses[n : n + 1].any()} | {old: n for n, old in enumerate(further[:most], ACCOMPANIMENT)}
+    numbers = {n: n for n in (DRUMS, BASS) if uses[n : n + 1].any()} | {
+        old: n for n, old in enumerate(further[:most], ACCOMPANIMENT)
+    }
     renumbered = np.array([numbers.get(n, -1) for n in range(len(uses))])
     table = np.zeros(len(bars) + 1, PATTERN_BAR)
     for place, bar in enumerate(bars):
@@ -159,7 +162,7 @@ def _assembled(
         changed = np.isin(first + np.arange(beats + 1), (sheet.chords["tick"] + TICKS // 2) // TICKS)
         table[place] = bar.kind, bar.phase, changed[:31] @ 2 ** np.arange(len(changed[:31]))
         pieces.append(notes)
-    notes = _without_stray_crashes(np.concatenate(pieces), len(bars))
+    notes = _without_strays(np.concatenate(pieces), len(bars))
     table["kind"][-1] = ENDING
     notes = np.append(
         notes, last_chord(notes, table["kind"][notes["tick"] // (beats * TICKS)] == FULL, len(bars) * beats)
@@ -170,10 +173,15 @@ def _assembled(
     return Style(name, beats, round(sheet.tempo), sheet.offbeat, sheet.is_ternary, parts, table, notes, leads)
 
 
-def _without_stray_crashes(notes: BandNotes, bars: int) -> BandNotes:
-    """They marked that song's sections, unless the drummer keeps time on them."""
-    is_crash = (notes["part"] == DRUMS) & np.isin(notes["pitch"], CRASHES)
-    return notes if is_crash.sum() > 1.5 * bars else notes[~is_crash]
+def _without_strays(notes: BandNotes, bars: int) -> BandNotes:
+    """Crashes that marked that song's sections, and single notes that a player of chords added to its tune."""
+    notes = notes[by_part(notes)]
+    is_crash, strikes = (notes["part"] == DRUMS) & np.isin(notes["pitch"], CRASHES), Strikes.of(notes)
+    singles = np.bincount(notes["part"], strikes.size == 1) / np.maximum(
+        np.bincount(notes["part"], strikes.rank == 0), 1
+    )
+    is_stray = (notes["part"] >= ACCOMPANIMENT) & (strikes.size == 1) & (singles[notes["part"]] < STRAY_NOTES)
+    return notes[~is_stray & ~(is_crash & (is_crash.sum() < 1.5 * bars))]
 
 
 def last_chord(notes: BandNotes, is_full: Mask, beat: int) -> BandNotes:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
 from tuneit.arranger.features import REACH
-from tuneit.arranger.slots import SAME_RHYTHM, make_slots
+from tuneit.arranger.slots import SAME_RHYTHM, make_slots, transpose_examples
 from tuneit.music.arrays import BandNotes, Indices, Ints, Mask, Pitches, Slots
 from tuneit.music.song import groups
 from tuneit.styles.band_notes import DRUMS, Strikes
@@ -13,6 +13,7 @@ from tuneit.styles.transcription import Transcription
 
 LIKENESS = [0.6, 0.8, 0.9, 0.995]  # the cosines between two bars' rhythms that divide its grades
 SAME_CHORDS = 0.06  # how often an example may have them, as it sometimes will by chance
+SHIFTS = (-3, -2, -1, 0, 0, 1, 2, 3)
 MOST_BARS, LONGEST_BAR = 400, 12 * TICKS
 
 
@@ -28,6 +29,9 @@ def paired(song: Transcription, rng: np.random.Generator, halves: bool = False) 
         found, likeness[rows] = _examples(notes[rows], own_bar[rows], place[rows], is_late, rng)
         examples[rows] = np.where(found >= 0, rows[found], -1)
     slots = make_slots(notes, notes[examples])
+    if not halves:
+        # A style is seldom in the song's key, so the example's own pitch classes must teach nothing.
+        transpose_examples(slots, rng.choice(SHIFTS, MOST_BARS)[own_bar // 2])
     slots["likeness"] = likeness
     return slots[examples >= 0], notes["pitch"][examples >= 0]
 

@@ -46,7 +46,8 @@ class Recipe:
 
     critic: str = ""  # a CNN classifier's run folder, for the classification loss
     styles: int = 8  # of each genre
-    named: dict[str, dict[str, str]] = field(default_factory=dict)  # by genre: the styles' names, and their songs
+    # By genre and name, the styles to take in place of the best, with the arguments of `named_style`.
+    named: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     validate_every: int = 250
     silent_validations: int = 4  # this many in a row end the run
 

@@ -1,10 +1,10 @@
 """Finds a genre's styles in its training songs: common, steady, and unlike each other."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from tuneit.errors import TuneitError
 from tuneit.music.arrays import Features
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS
 from tuneit.styles.extract import extract_style
@@ -13,6 +13,7 @@ from tuneit.styles.style import FILL, Style
 from tuneit.styles.transcription import Transcription
 from tuneit_train.data.dataset import Entry
 from tuneit_train.styles.leads import usual_leads
+from tuneit_train.styles.naming import named_style
 from tuneit_train.styles.relatives import FEWEST_RELATIVES, Relatives
 
 MOST_CHORD_PARTS = 3
@@ -62,13 +63,11 @@ def _candidate(style: Style, relatives: Relatives, group: int) -> Candidate:
     return Candidate(style, float(common), float(steadiness), unit(profile.ravel()))
 
 
-def choose_styles(candidates: list[Candidate], count: int, named: dict[str, str]) -> list[Style]:
-    """`named` gives the songs of the styles that someone has read and named. Without it, the best are numbered."""
-    by_song = {candidate.style.name: candidate.style for candidate in candidates}
-    if missing := [song for song in named.values() if song not in by_song]:
-        raise TuneitError(f"{missing[0]}: is no training song with a typical style")
+def choose_styles(candidates: list[Candidate], count: int, named: dict[str, dict[str, Any]]) -> list[Style]:
+    """`named` has the styles that someone has read and named. Without it, the best are numbered."""
     if named:
-        return [replace(by_song[song], name=name) for name, song in named.items()]
+        by_song = {candidate.style.name: candidate.style for candidate in candidates}
+        return [named_style(name, by_song, **choice) for name, choice in named.items()]
     chosen: list[Candidate] = []
     worth = np.array([candidate.worth for candidate in candidates])
     likeness = np.zeros(len(candidates))
