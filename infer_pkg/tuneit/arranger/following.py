@@ -1,11 +1,11 @@
-"""Makes the placed patterns follow the song's own chords, rests and melody."""
+"""Makes the placed patterns follow the song's own chords and rests."""
 
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.form import Form
-from tuneit.arranger.slots import transpose_examples
-from tuneit.music.arrays import Floats, Indices, Ints, Slots
+from tuneit.arranger.register import clear_of_tune
+from tuneit.music.arrays import Indices, Ints, Slots
 from tuneit.styles.band_notes import (
     ACCOMPANIMENT,
     BASS,
@@ -20,9 +20,6 @@ from tuneit.styles.band_notes import (
 
 WORTH_STRIKING = 0.4  # in beats left of a held chord
 LONGEST_UNPLAYED = 1.5 * TICKS
-# Chords are lowered to get under the tune, but their top no further than the first, and their bottom than the second.
-LOWEST_TOP, LOWEST_BOTTOM = 63, 50
-TUNE_BARS = 7
 
 
 def follow(slots: Slots, sheet: LeadSheet, form: Form) -> Slots:
@@ -48,7 +45,7 @@ def follow(slots: Slots, sheet: LeadSheet, form: Form) -> Slots:
         slots["opens"] & (slots["tick"] % TICKS == 0), np.maximum(slots["delay"], 0), slots["delay"]
     )
     slots["length"] = np.minimum(slots["length"], room / TICKS - slots["delay"] - 0.02)
-    _stay_under_tune(slots, sheet)
+    clear_of_tune(slots, sheet)
     return slots
 
 
@@ -85,22 +82,3 @@ def _restated(slots: Slots, part: int, arrivals: Ints, sheet: LeadSheet) -> Slot
 
 def _openings(notes: Slots) -> Indices:
     return np.maximum.accumulate(np.where(notes["example"]["opens"], np.arange(len(notes)), 0))
-
-
-def _stay_under_tune(slots: Slots, sheet: LeadSheet) -> None:
-    """Lower the main chord part's examples, and with them a bass that lies close under it."""
-    own, bars = slots["part"] == ACCOMPANIMENT, sheet.bar[-1] + 1
-    if not own.any() or not len(sheet.tune):
-        return
-
-    def around(bar: Indices, weights: Ints | None) -> Floats:
-        return np.convolve(np.bincount(bar, weights, bars), np.ones(TUNE_BARS))[TUNE_BARS // 2 :][:bars]
-
-    tune = sheet.bar[np.minimum(sheet.tune["start"].astype(int), len(sheet.bar) - 1)]
-    count = around(tune, None)
-    height = np.where(count > 0, around(tune, sheet.tune["pitch"]) / np.maximum(count, 1), 127)
-    bottom, top = np.percentile(slots["pitch"][own], [8, 92])
-    room = np.clip(top - np.maximum(height - 4, LOWEST_TOP), 0, max(bottom - LOWEST_BOTTOM, 0))
-    drop, is_bass = room.astype(int)[sheet.bar[slots["tick"] // TICKS]], slots["part"] == BASS
-    gap = bottom - np.median(slots["pitch"][is_bass]) if is_bass.any() else 0
-    transpose_examples(slots, -drop * own - is_bass * np.clip(drop - int(gap) + 12, 0, drop))

@@ -12,7 +12,7 @@ TEMPO_SPREAD = 0.25  # in log tempo
 # Costs, in squared spreads.
 OTHER_METRE, OTHER_SUBDIVISION, HALF_TIME, LESS_USUAL = 30.0, 4.0, 2.0, 0.6
 TOO_FAR = 12.0  # behind the best
-HALVED_FROM, NEVER_HALVED = 1.55, 135  # times the style's tempo; in beats a minute
+HALVED_FROM, NEVER_HALVED = 1.7, 135  # times the style's tempo; in beats a minute
 
 
 def fastest_for(style: Style) -> float:

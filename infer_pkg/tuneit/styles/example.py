@@ -3,19 +3,30 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from tuneit.analysis.analyse import Analysis
-from tuneit.analysis.pulse import recounted
+from tuneit.analysis.pulse import on_grid, recounted
+from tuneit.analysis.roles import find_roles
 from tuneit.errors import UsageError
 from tuneit.music.grid import bar_range
 from tuneit.music.instruments import instrument
+from tuneit.music.piano_roll import STEPS_PER_BEAT
 from tuneit.styles.extract import extract_style
-from tuneit.styles.signatures import Signatures
+from tuneit.styles.signatures import Signatures, unit
 from tuneit.styles.style import Style
 from tuneit.styles.transcription import transcribe
+
+# An ostinato keeps one rhythm, as a cosine between bars, and seldom moves by step.
+ONE_RHYTHM, FEW_STEPS = 0.8, 0.35
 
 
 def example_style(analysis: Analysis, bars: str | tuple[int, int] | None = None) -> Style:
     """From the whole song, or from those bars, as a DAW numbers them."""
+    if _has_ostinato_for_tune(analysis):
+        analysis = on_grid(
+            analysis, analysis.grid, find_roles(analysis.song.pitched, np.zeros_like(analysis.is_melody))
+        )
     song, name, allowed = transcribe(analysis), analysis.song.name, None
     if bars is not None:
         first, last = bar_range(bars, analysis.grid, name)
@@ -28,3 +39,16 @@ def example_style(analysis: Analysis, bars: str | tuple[int, int] | None = None)
     # A sequencer's stand-in for a singer may be too slow or too soft to carry another tune.
     leads = [lead for lead in style.leads if instrument(lead[0]).family not in ("Pad", "Bass")]
     return replace(style, leads=leads)
+
+
+def _has_ostinato_for_tune(analysis: Analysis) -> bool:
+    """In a backing track, the figure that stands out most is taken for a melody, but it belongs to the style."""
+    tune, grid = analysis.chart.notes[analysis.is_melody], analysis.grid
+    if len(tune) < 2 or analysis.is_melody.all():
+        return False
+    beat, step = np.divmod(tune["step"], STEPS_PER_BEAT)
+    rhythms = np.zeros((grid.bar[-1] + 1, grid.bar_beats.max() * STEPS_PER_BEAT))
+    rhythms[grid.bar[beat], grid.position[beat] * STEPS_PER_BEAT + step] = 1
+    rhythms = unit(rhythms[rhythms.any(axis=1)])
+    steps = np.isin(np.abs(np.diff(tune["pitch"])), (1, 2)).mean()
+    return bool(np.mean(rhythms @ unit(rhythms.sum(axis=0))) >= ONE_RHYTHM and steps < FEW_STEPS)

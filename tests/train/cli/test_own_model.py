@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tuneit
-from making import part
+from making import ODE, part, rows
 from tuneit.batch.sources import read_midi
 from tuneit_train.runs import read_run
 
@@ -29,13 +29,12 @@ def test_train_export_transfer_and_evaluate(train_cli, cli, corpus, data, tmp_pa
     train_cli(
         "evaluate", folder, "--data", data.folder, "-o", tmp_path / "scores.json", "--picture", tmp_path / "rolls.png"
     ).ok()
-    rows = json.loads((tmp_path / "scores.json").read_text())["directions"]["ripple to stomp"]
-    assert (rows["copy"]["cnn"][0], rows["copy"]["gap_closed"][0], rows["octave up"]["melody_kept"][0] < 0.2) == (
-        0,
-        0,
-        True,
-    )
-    assert rows["model"]["gap_closed"][0] > 0.5
+    table = json.loads((tmp_path / "scores.json").read_text())["directions"]["ripple to stomp"]
+    assert (table["copy"]["cnn"][0], table["copy"]["gap_closed"][0]) == (0, 0) and table["octave up"]["top_voice_kept"][
+        0
+    ] < 0.2
+    assert table["model"]["idiom"]["third"][0] > table["no network"]["idiom"]["third"][0]
+    assert table["model"]["gap_closed"][0] > 0.5
     assert (tmp_path / "rolls.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -83,3 +82,13 @@ def test_export_replaces_no_file_without_force(train_cli, data, tmp_path):
     (tmp_path / "nb.onnx").write_text("precious")
     train_cli("export", tmp_path / "run", "--out", tmp_path).fails(1, "nb.onnx", "--force")
     assert (tmp_path / "nb.onnx").read_text() == "precious" and not (tmp_path / "manifest.json").exists()
+
+
+def test_one_genre_is_added_to_the_shipped_model(train_cli, cli, corpus, tmp_path):
+    train_cli("prepare", corpus, "--genres", "stomp", "--out", tmp_path / "data").ok()
+    train_cli("cyclegan", "--data", tmp_path / "data", "--steps", 4, "--out", tmp_path / "run").ok()
+    train_cli("export", tmp_path / "run", "shipped", "--out", tmp_path / "model").ok()
+    assert "style-1" in cli("styles", "stomp", "--model", tmp_path / "model").ok().out
+    ours, shipped = (tuneit.rewrite(ODE, "jazz", model=model) for model in (tmp_path / "model", None))
+    assert rows(read_midi(ours.to_bytes()).notes) == rows(read_midi(shipped.to_bytes()).notes)
+    assert len(part(read_midi(tuneit.rewrite(ODE, "stomp", model=tmp_path / "model").to_bytes()), "Bass")) > 20

@@ -12,29 +12,35 @@ from tuneit import TuneitError, UsageError
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.prepare import prepare
 from tuneit_train.gan import train
-from tuneit_train.gan.pools import draw, load_genre
 from tuneit_train.gan.recipe import GENERATORS, make_recipe
+from tuneit_train.gan.starting import new_translator, started_translator
 from tuneit_train.gan.trainer import Trainer
-from tuneit_train.gan.translators import new_translator
 from tuneit_train.hardware import find_hardware
 from tuneit_train.networks.cnn import GenreNet
 from tuneit_train.runs import load_tensors
+from tuneit_train.styles.mining import find_candidates
 
 CPU = find_hardware("cpu", mixed_precision=False)
 
 
 def tiny(data, *assignments, **options):
     settings = {"genres": data.genres, "steps": 6, "batch_size": 2, "width": 4, "validate_every": 2, "warm_up": 0.0}
+    settings |= {"phrases": 32}
     return make_recipe(None, list(assignments), **settings | options)
 
 
+def books_for(data, recipe):
+    genres = recipe.genres if recipe.generator == "compact" else []
+    return [[own.style for own in find_candidates(list(data.bands(genre, "train", 2)))] for genre in genres]
+
+
 def trainer_for(data, recipe, hardware=CPU, critic=None):
-    books = train.find_books(data, recipe)
-    return Trainer(recipe, [load_genre(data, genre, "train", 8, books) for genre in recipe.genres], hardware, critic)
+    pools = train.load_pools(data, recipe, books_for(data, recipe), "train", 8)
+    return Trainer(recipe, started_translator(recipe), pools, hardware, critic)
 
 
 def run(data, recipe, out):
-    return train.train_networks(data, recipe, train.find_books(data, recipe), out, CPU)
+    return train.train_networks(data, recipe, books_for(data, recipe), out, CPU)
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
@@ -42,7 +48,10 @@ def test_every_loss_reaches_every_generator(data, generator):
     weights = "chroma_weight=1.0", "classifier_weight=1.0", "triplet_margin=1000.0"
     trainer = trainer_for(data, tiny(data, *weights, generator=generator, variant="aux-triplet", critic="given below"))
     terms, _, _ = trainer.generator_objective(
-        [draw(genre, 2) for genre in trainer.phrases], 1, trainer.discriminators, GenreNet(2)
+        [pool.draw(2, 1 - genre, CPU.device) for genre, pool in enumerate(trainer.pools)],
+        1,
+        trainer.discriminators,
+        GenreNet(2),
     )
     assert set(terms) == {"identity", "adversarial", "cycle", "chroma", "classification", "auxiliary", "triplet"}
     for name, term in terms.items():
@@ -54,7 +63,7 @@ def test_every_loss_reaches_every_generator(data, generator):
 @pytest.mark.parametrize("generator", ["compact", "resnet6"])
 def test_the_cycle_loss_flows_through_the_translation(data, generator):
     trainer = trainer_for(data, tiny(data, generator=generator))
-    batch = draw(trainer.phrases[0], 2)
+    batch = trainer.pools[0].draw(2, 1, CPU.device)
     fake = trainer.translator.translate(batch, 1)
     assert torch.autograd.grad(trainer.translator.rebuild_loss(batch, 0, fake), fake)[0].abs().sum() > 0
 
@@ -135,7 +144,7 @@ def test_two_processes_train_one_model(data, tmp_path):
 
 @pytest.mark.cuda
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", GENERATORS[1:])  # the band decodes on the CPU
 def test_on_the_gpu_only_the_ema_waits_for_it(data, generator, monkeypatch):
     trainer = trainer_for(data, tiny(data, generator=generator, variant="aux-triplet"), find_hardware("cuda"))
     trainer.advance()
@@ -172,3 +181,15 @@ def test_machines_with_no_shared_disk_resume_at_one_step(data, tmp_path):
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(machine, "01")) == [0, 0]
     assert load_tensors(tmp_path / "0/last.pt")["step"] == 4
+
+
+def test_a_new_genre_starts_from_the_shipped_networks_guess_for_any_genre(data, model):
+    recipe = make_recipe(genres=["jazz", "stomp"])
+    batch = trainer_for(data, tiny(data)).pools[0].draw(2, 1, CPU.device)
+    translator = started_translator(recipe)
+    inputs, band = translator.examples(batch), model.generator("jazz")
+    for ours, theirs in ((1, band.genre_number), (2, 0)):
+        inputs["categories"][:, 0] = theirs
+        expected = band.session.run("alone", *(values.numpy() for values in inputs.values()))
+        inputs["categories"][:, 0] = ours
+        torch.testing.assert_close(translator.network(**inputs)[0], torch.from_numpy(expected), atol=1e-3, rtol=0)
