@@ -31,6 +31,7 @@ class LeadSheet:
     scales: Indices  # of each beat: the row of SCALES that fits the passage
     chords: ChordSpans
     tune: Tune
+    is_written: bool = False  # someone wrote the chords down
 
     @cached_property
     def bar(self) -> Indices:
@@ -79,4 +80,5 @@ def lead_sheet(analysis: Analysis, melody: Notes | None = None, offbeat: Floats 
     chords["tick"] = np.append(0, (ticks + 2 * is_late)[1:])
     chords = chords[np.diff(chords["tick"], append=len(beats) * TICKS) > 0]
     sounds = chords[["root", "quality", "bass", "tones"]]
-    return LeadSheet(beats, analysis.chart.harmony["scale"], chords[np.append(True, sounds[1:] != sounds[:-1])], tune)
+    chords = chords[np.append(True, sounds[1:] != sounds[:-1])]
+    return LeadSheet(beats, analysis.chart.harmony["scale"], chords, tune, any(chord.spelling for _, chord in played))

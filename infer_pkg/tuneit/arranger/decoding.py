@@ -9,7 +9,7 @@ from tuneit.arranger.rules import HAND, NARROWEST, Rules
 from tuneit.music.arrays import Floats, Indices, Mask, Pitches, Scores
 
 BASS_TEMPERATURE, CHORD_TEMPERATURE = 0.7, 0.35
-FORBIDDEN = 1e4
+FORBIDDEN, RESOLVING = 1e4, 100.0
 # For each set of pitch classes as twelve bits, which of three octaves' pitches are in it.
 IN_SET = (np.arange(4096)[:, None] >> np.arange(12 + CANDIDATES) % 12 & 1).astype(np.float32)
 
@@ -39,10 +39,10 @@ def decode(
     scores = (tables.alone + temperature[:, None] * noise - FORBIDDEN * ~rules.allowed).astype(np.float32)
     chosen: list[int] = []
     pitches: list[int] = []
-    sounds, played, narrowest = [], 0, NARROWEST.tolist()
+    sounds, played, narrowest, is_passing = [], 0, NARROWEST.tolist(), False
     columns = (own.tolist() for own in (examples - REACH, links, opens, rules.above, rules.within_hand))
-    for score, moves, again, (base, linked, is_first, above, hand) in zip(
-        scores, tables.moves, tables.again, zip(*columns, strict=True), strict=True
+    for score, moves, again, passing, (base, linked, is_first, above, hand) in zip(
+        scores, tables.moves, tables.again, rules.passing, zip(*columns, strict=True), strict=True
     ):
         for kind, link in enumerate(linked):
             if link >= 0:
@@ -56,7 +56,12 @@ def decode(
             score[:low] -= FORBIDDEN
         if hand >= 0:
             score[max(pitches[hand] + HAND + 1 - base, 0) :] -= FORBIDDEN
+        if is_passing:
+            for step in (-2, -1, 1, 2):
+                if 0 <= (near := pitches[-1] + step - base) < CANDIDATES:
+                    score[near] += RESOLVING
         best = int(score.argmax())
+        is_passing = passing[best]
         chosen.append(best)
         sounds.append(is_good := score[best] > -FORBIDDEN / 2)
         # The notes above one that is left out still have to clear the one below it.

@@ -39,6 +39,7 @@ class NoteFeatures:
     # (slots, TUNE_NOTES): the notes of the tune that sound with it, and for how many beats.
     tune: Pitches
     overlap: Floats
+    is_written: bool
 
 
 def note_features(slots: Slots, sheet: LeadSheet, parts: dict[int, Part], genre: int) -> NoteFeatures:
@@ -102,7 +103,7 @@ def note_features(slots: Slots, sheet: LeadSheet, parts: dict[int, Part], genre:
     classes = np.take_along_axis(
         np.stack(sets, axis=1, dtype=np.float32), (root[:, None, None] + np.arange(12)) % 12, axis=2
     )
-    return NoteFeatures(np.column_stack(columns), classes, links, chord, tune, overlap)
+    return NoteFeatures(np.column_stack(columns), classes, links, chord, tune, overlap, sheet.is_written)
 
 
 def _links(slots: Slots, strikes: Strikes) -> Indices:

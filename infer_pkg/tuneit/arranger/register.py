@@ -8,7 +8,7 @@ from tuneit.music.arrays import Floats, Mask, Slots
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS
 
 # Chords are lowered to get under the tune, but their top no further than the first, and their bottom than the second.
-LOWEST_TOP, LOWEST_BOTTOM = 63, 50
+LOWEST_TOP, LOWEST_BOTTOM = 64, 52
 LOW_TUNE, SHALLOW_DIP = 57, 3  # there is no room for chords under it; in semitones
 TUNE_BARS, SHORTEST_LOW_PASSAGE = 7, 8
 CLEARANCE = 4

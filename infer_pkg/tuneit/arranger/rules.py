@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
-from tuneit.arranger.features import ANCHOR, CANDIDATES, PREVIOUS, REACH, TONES, NoteFeatures
-from tuneit.music.arrays import Indices, Mask, Slots
+from tuneit.arranger.features import ANCHOR, CANDIDATES, PREVIOUS, REACH, SCALE, TONES, NoteFeatures
+from tuneit.music.arrays import Indices, Mask, Pitches, Slots
+from tuneit.music.chords import CHORD_TONES
 from tuneit.music.instruments import instrument
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, Strikes
 from tuneit.styles.style import Part
@@ -15,6 +16,7 @@ HELD = 0.7  # beats
 HAND = 14  # the semitones that a pianist can span
 # By the lower note: the narrowest interval that is not mud.
 NARROWEST = np.select([np.arange(128) < edge for edge in (41, 46, 52)], [7, 5, 3], 1)
+LOW_CHORDS = 48  # a chord goes under this only as far as its pattern did
 # Degrees that would contradict a chord that has the other: its third, its fifth and its seventh.
 RIVALS = ((3, 4), (4, 3), (7, 6), (7, 8), (10, 11), (11, 10))
 
@@ -24,45 +26,63 @@ class Rules:
     """One row a slot. The indices are of earlier slots, or -1."""
 
     allowed: Mask  # (slots, candidates)
+    passing: Mask  # (slots, candidates): the next note must be a step away
     above: Indices  # it must lie clear above that one
     within_hand: Indices  # it must lie within a hand of that one
 
 
 def find_rules(slots: Slots, features: NoteFeatures, parts: dict[int, Part]) -> Rules:
     pitches, strikes = slots["pitch"][:, None] + np.arange(-REACH, REACH + 1), Strikes.of(slots)
-    is_bass, ranges = slots["part"] == BASS, np.zeros((max(parts) + 1, 2), int)
+    degrees, is_bass = (pitches - slots["root"][:, None]) % 12, slots["part"] == BASS
+    in_chord = np.take_along_axis(features.classes[:, TONES] > 0, degrees, axis=1)
+    in_range = _in_range(slots, pitches, parts)
+    fits, passing = _consonance(slots, features, strikes, pitches, in_chord)
+    allowed = in_range & (fits | passing) & ~_against_tune(slots, features)
+
+    # The bass states each chord, though a line in motion may arrive on the third of one that was only heard.
+    is_moving = (np.maximum(strikes.since, strikes.until) <= TICKS) & ~slots["closes"]
+    may_invert = is_moving & (slots["bass"] == slots["root"]) & (not features.is_written)
+    on_third = may_invert[:, None] & allowed & in_chord & ((degrees == 3) | (degrees == 4))
+    states = is_bass & slots["opens"]
+    allowed[states] = (in_range & (pitches % 12 == slots["bass"][:, None]) | on_third)[states]
+
+    anchor, is_upper = features.links[:, ANCHOR], strikes.rank > 0
+    over_bass = np.where(slots["pitch"] > slots["pitch"][anchor], anchor, -1)
+    is_pianist = all(n in parts and instrument(parts[n].program).family == "Piano" for n in (BASS, ACCOMPANIMENT))
+    within_hand = np.where(is_pianist & is_upper & (slots["part"] == ACCOMPANIMENT), anchor, -1)
+    return Rules(allowed, passing, np.where(is_upper, features.links[:, PREVIOUS], over_bass), within_hand)
+
+
+def _in_range(slots: Slots, pitches: Pitches, parts: dict[int, Part]) -> Mask:
+    ranges = np.zeros((max(parts) + 1, 2), int)
     ranges[list(parts)] = [instrument(part.program)[1:] for part in parts.values()]
     lowest, highest = ranges[slots["part"]].T
-    in_range = (pitches >= lowest[:, None]) & (pitches <= highest[:, None])
+    lowest = np.where(slots["part"] == BASS, lowest, np.maximum(lowest, np.minimum(slots["pitch"] - 5, LOW_CHORDS)))
+    return (pitches >= lowest[:, None]) & (pitches <= highest[:, None])
 
-    tones = features.classes[:, TONES] > 0
+
+def _consonance(
+    slots: Slots, features: NoteFeatures, strikes: Strikes, pitches: Pitches, in_chord: Mask
+) -> tuple[Mask, Mask]:
+    """The candidates that can stand, and those that can only pass."""
+    tones, scale = (features.classes[:, own] > 0 for own in (TONES, SCALE))
     wrong = np.zeros_like(tones)
     for degree, rival in RIVALS:
         wrong[:, degree] |= tones[:, rival] & ~tones[:, degree]
-    is_wrong = np.take_along_axis(wrong, (pitches - slots["root"][:, None]) % 12, axis=1)
-    # A bass may walk into the next chord from a semitone away, whatever that note is to this one.
-    leads_on = is_bass & slots["closes"] & (strikes.until <= TICKS)
-    is_wrong &= ~(leads_on[:, None] & np.isin((pitches - slots["next_bass"][:, None]) % 12, (1, 11)))
+    # A tension is a note of the scale that does not lean on the chord tone below it.
+    is_wrong, is_tension = (
+        np.take_along_axis(own, (pitches - slots["root"][:, None]) % 12, axis=1)
+        for own in (wrong, scale & ~wrong & ~np.roll(tones, 1, axis=1))
+    )
+    example, is_bass = slots["example"], slots["part"] == BASS
+    was_foreign = ~CHORD_TONES[12 * example["quality"].astype(int) + example["root"], example["pitch"] % 12]
+    fits = in_chord | (is_tension & (~is_bass & (was_foreign | (strikes.size > 2)))[:, None])
 
-    allowed = in_range & ~is_wrong & ~_against_tune(slots, features)
-    # The bass states each chord, though a line in motion may arrive on the third.
-    states, degrees = is_bass & slots["opens"], (pitches - slots["bass"][:, None]) % 12
-    may_invert = (
-        (slots["bass"] == slots["root"]) & (np.maximum(strikes.since, strikes.until) <= TICKS) & ~slots["closes"]
-    )
-    on_third = may_invert[:, None] & allowed & np.isin(degrees, (3, 4)) & np.take_along_axis(tones, degrees, axis=1)
-    allowed[states] = (in_range & (degrees == 0) | on_third)[states]
-
-    anchor = features.links[:, ANCHOR]
-    over_bass = np.where(slots["pitch"] > slots["pitch"][anchor], anchor, -1)
-    is_pianist = BASS in parts and all(
-        instrument(parts[n].program).family == "Piano" for n in parts if n in (BASS, ACCOMPANIMENT)
-    )
-    return Rules(
-        allowed,
-        np.where(strikes.rank > 0, features.links[:, PREVIOUS], over_bass),
-        np.where(is_pianist & (strikes.rank > 0) & (slots["part"] == ACCOMPANIMENT), anchor, -1),
-    )
+    can_pass = (strikes.size == 1) & (strikes.until <= TICKS) & (is_bass | was_foreign)
+    # The last bass note of a chord leads to the next one's, which it may do from a semitone away whatever it is.
+    away, leads_on = np.abs((pitches - slots["next_bass"][:, None] + 6) % 12 - 6), is_bass & slots["closes"]
+    has_way_on = np.where(leads_on[:, None], (away == 1) | ((away == 2) & ~is_wrong), ~is_wrong)
+    return fits, can_pass[:, None] & has_way_on & ~fits
 
 
 def _against_tune(slots: Slots, features: NoteFeatures) -> Mask:

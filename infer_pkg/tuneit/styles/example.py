@@ -17,8 +17,8 @@ from tuneit.styles.signatures import Signatures, unit
 from tuneit.styles.style import Style
 from tuneit.styles.transcription import transcribe
 
-# An ostinato keeps one rhythm, as a cosine between bars, and seldom moves by step.
-ONE_RHYTHM, FEW_STEPS = 0.8, 0.35
+# An ostinato keeps one rhythm and contour, as a cosine between bars, and seldom moves by step.
+ONE_FIGURE, FEW_STEPS = 0.75, 0.35
 
 
 def example_style(analysis: Analysis, bars: str | tuple[int, int] | None = None) -> Style:
@@ -47,8 +47,9 @@ def _has_ostinato_for_tune(analysis: Analysis) -> bool:
     if len(tune) < 2 or analysis.is_melody.all():
         return False
     beat, step = np.divmod(tune["step"], STEPS_PER_BEAT)
-    rhythms = np.zeros((grid.bar[-1] + 1, grid.bar_beats.max() * STEPS_PER_BEAT))
-    rhythms[grid.bar[beat], grid.position[beat] * STEPS_PER_BEAT + step] = 1
-    rhythms = unit(rhythms[rhythms.any(axis=1)])
-    steps = np.isin(np.abs(np.diff(tune["pitch"])), (1, 2)).mean()
-    return bool(np.mean(rhythms @ unit(rhythms.sum(axis=0))) >= ONE_RHYTHM and steps < FEW_STEPS)
+    rhythms = np.zeros((grid.bar[-1] + 1, grid.bar_beats.max() * STEPS_PER_BEAT, 3))
+    moves = np.diff(tune["pitch"], prepend=tune["pitch"][0])
+    rhythms[grid.bar[beat], grid.position[beat] * STEPS_PER_BEAT + step, np.sign(moves)] = 1
+    figures = unit(rhythms[rhythms.any(axis=(1, 2))].reshape(-1, rhythms[0].size))
+    steps = np.isin(np.abs(moves), (1, 2)).mean()
+    return bool(np.mean(figures @ unit(figures.sum(axis=0))) >= ONE_FIGURE and steps < FEW_STEPS)

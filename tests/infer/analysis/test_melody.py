@@ -108,7 +108,7 @@ def test_a_prelude_of_broken_chords_has_no_tune():
     result = tuneit.rewrite(band_file({0: notes}, bpm=70), "pop")
     after = parse_midi(result.to_bytes())
     assert (result.melody_from, result.melody_kept) == ((), None)
-    assert len(backing(after)) == len(after.notes) > 64
+    assert len(backing(after)) > 64 and not len(part(after, "Melody")) and not len(part(after, "Fills"))
 
 
 def test_fills_are_counter_lines_and_never_the_tops_of_chords_or_arpeggios():

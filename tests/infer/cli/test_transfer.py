@@ -17,7 +17,7 @@ def test_a_song_is_written_beside_its_input_with_a_summary(cli, song):
     assert str(output) in result.out and "melody     Violin" in result.out and result.err == ""
     with output.open("rb") as file:
         after = pretty_midi.PrettyMIDI(file)
-    assert [instrument.name for instrument in after.instruments] == ["Melody", "Accompaniment", "Bass"]
+    assert [instrument.name for instrument in after.instruments] == ["Melody", "Accompaniment", "Bass", "Drums"]
     assert after.get_end_time() == pytest.approx(mido.MidiFile(ODE).length)
     assert song.read_bytes() == ODE.read_bytes()
 
@@ -75,7 +75,7 @@ def test_bad_input_gets_one_line(cli, song, tmp_path):
         ("drums.mid", "no pitched notes"),
     ):
         cli("transfer", tmp_path / name, "--to", "jazz").fails(1, name, cause)
-    cli("transfer", song, "--to", "polka").fails(2, "polka", "classic, jazz, pop")
+    cli("transfer", song, "--to", "polka").fails(2, "polka", "jazz, pop, ragtime")
     cli("transfer", song, "--to", "pop", "--from", "polka").fails(2, "polka")
     cli("transfer", song, "--to", "pop", "--strength", "nan").fails(2, "strength")
     cli("transfer", song, "--to", "pop", "--melody-track", 9).fails(1, "track 9")

@@ -166,7 +166,7 @@ def test_a_type_0_file_is_steered_by_channel_or_name(cli, tmp_path):
 def test_the_summary_names_what_became_of_each_part(cli, tmp_path):
     (tmp_path / "song.mid").write_bytes(trio(player("", 9, rock_beat()), player("Rain", 3, [(0, 8, 60)], program=122)))
     lines = cli("transfer", tmp_path / "song.mid", "--to", "pop", "--keep", "Bass").ok().out.splitlines()
-    assert [" ".join(line.split()) for line in lines[2:]] == [
+    assert [" ".join(line.split()) for line in lines[3:]] == [
         "melody Flute",
         "rewritten Piano",
         "kept Bass",

@@ -28,6 +28,7 @@ from tuneit.styles.transcription import Transcription, transcribe
 
 FORMAT_VERSION = 2  # version 1 has no transcriptions, and no groups
 ARCHIVE, INDEX = "songs.zip", "index.json"
+SHEET_ARRAYS = ("beats", "scales", "chords", "tune")
 SPLITS = ("train", "validation", "test")
 
 
@@ -45,7 +46,7 @@ def pack_record(heard: StepNotes, band: Transcription | None, midi: bytes = b"")
     buffer, arrays = io.BytesIO(), {"heard": heard, "midi": np.frombuffer(midi, np.uint8)}
     if band:
         parts = np.array([(number, *part) for number, part in band.parts.items()], int).reshape(-1, 3)
-        arrays |= {name: getattr(band.sheet, name) for name in LeadSheet.__dataclass_fields__}
+        arrays |= {name: getattr(band.sheet, name) for name in SHEET_ARRAYS}
         arrays |= {"band": band.notes, "parts": parts, "lead": np.array([] if band.lead is None else [band.lead], int)}
     np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type]
     return buffer.getvalue()
@@ -107,7 +108,7 @@ class Dataset:
         record = self._record(entry)
         if "band" not in record:
             return transcribe(analyse(self.song(entry), shipped_model())) if len(record["heard"]) else None
-        sheet = LeadSheet(**{name: record[name] for name in LeadSheet.__dataclass_fields__})
+        sheet = LeadSheet(**{name: record[name] for name in SHEET_ARRAYS})
         parts = {number: Part(program, bool(pedal)) for number, program, pedal in record["parts"].tolist()}
         return Transcription(sheet, parts, record["band"], next(iter(record["lead"].tolist()), None))
 

@@ -17,7 +17,7 @@ from tuneit_train.muon import muon_and_adam
 from tuneit_train.networks.compact import BandNetwork, CompactDiscriminator
 
 GENRE_HIDDEN = 0.12  # so that it also learns to play an example of any genre
-WEIGHT_DECAY = 0.03
+WEIGHT_DECAY = 0.25
 
 
 class BandTranslator(Translator):
@@ -36,7 +36,11 @@ class BandTranslator(Translator):
         laid, notes = batch["laid"], self._tensors(batch["laid"])
         tables = self.network(notes["categories"], notes["classes"] / CLASS_LEVELS)
         links = np.where(laid["back"] > 0, np.arange(len(laid["back"]))[:, None] - laid["back"], -1)
-        links, rules, examples = links[:, :-2], Rules(laid["allowed"], *links.T[-2:]), laid["example"].astype(int)
+        links, rules, examples = (
+            links[:, :-2],
+            Rules(laid["allowed"], laid["passing"], *links.T[-2:]),
+            laid["example"].astype(int),
+        )
         temperature = np.where(laid["is_bass"], BASS_TEMPERATURE, CHORD_TEMPERATURE)
         rng, values = (
             np.random.default_rng(int(torch.randint(2**31, ()))),

@@ -56,6 +56,7 @@ def laid_notes(song: Transcription, style: Style, genre: int, rng: np.random.Gen
         "back": back.astype(np.int16),
         "opens": opens,
         "allowed": rules.allowed,
+        "passing": rules.passing,
         "is_bass": slots["part"] == BASS,
     }
 

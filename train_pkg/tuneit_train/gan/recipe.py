@@ -46,8 +46,8 @@ class Recipe:
 
     critic: str = ""  # a CNN classifier's run folder, for the classification loss
     styles: int = 8  # of each genre
-    # By genre and name, the styles to take in place of the best, with the arguments of `named_style`.
-    named: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    # By genre and name, the styles to take in place of the best, each as a `styles.naming.Choice`.
+    named: dict[str, Any] = field(default_factory=dict)
     validate_every: int = 250
     silent_validations: int = 4  # this many in a row end the run
 

@@ -37,7 +37,8 @@ def train_cyclegan(data: Dataset, recipe: Recipe, out: Path, device: str = "auto
         raise TuneitError(f"{data.folder}: is not the data that the first machine has")
     books, chosen = [], []
     for genre in recipe.genres if recipe.generator == "compact" else []:
-        candidates = find_candidates(list(data.bands(genre, "train", MINED_SONGS if data.has_songs else MINED_PHRASES)))
+        songs = list(data.bands(genre, "train", MINED_SONGS if data.has_songs else MINED_PHRASES))
+        candidates = find_candidates(songs, recipe.named.get(genre))
         if not candidates:
             raise TuneitError(f"{data.folder}: no {genre} song has a steady accompaniment to take a style from")
         chosen.append(choose_styles(candidates, recipe.styles, recipe.named.get(genre, {})))

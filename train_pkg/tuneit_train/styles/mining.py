@@ -1,19 +1,21 @@
 """Finds a genre's styles in its training songs: common, steady, and unlike each other."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from tuneit.analysis.lead_sheet import TICKS
 from tuneit.music.arrays import Features
-from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS
+from tuneit.music.general_midi import GUITARS
+from tuneit.music.song import groups
+from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, Strikes, by_part
 from tuneit.styles.extract import extract_style
 from tuneit.styles.signatures import Signatures, style_vectors, unit
-from tuneit.styles.style import FILL, Style
+from tuneit.styles.style import ENDING, FILL, Style
 from tuneit.styles.transcription import Transcription
 from tuneit_train.data.dataset import Entry
 from tuneit_train.styles.leads import usual_leads
-from tuneit_train.styles.naming import named_style
+from tuneit_train.styles.naming import Named, named_style
 from tuneit_train.styles.relatives import FEWEST_RELATIVES, Relatives
 
 MOST_CHORD_PARTS = 3
@@ -37,22 +39,47 @@ class Candidate:
         )
 
 
-def find_candidates(songs: list[tuple[Entry, Transcription]]) -> list[Candidate]:
+def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | None = None) -> list[Candidate]:
     """From the best. Only typical patterns count, unless the songs are too few to have any."""
-    vectors = [Signatures.of(song).vectors for _, song in songs]
-    groups = [entry.group if entry.group >= 0 else number for number, (entry, _) in enumerate(songs)]
-    relatives, leads = Relatives(vectors, groups), usual_leads([song for _, song in songs])
+    signatures = [Signatures.of(song) for _, song in songs]
+    passages = {own["song"]: own["bars"] for own in (named or {}).values() if "bars" in own}
+    families = [entry.group if entry.group >= 0 else number for number, (entry, _) in enumerate(songs)]
+    relatives, leads = (
+        Relatives([own.vectors for own in signatures], families),
+        usual_leads([song for _, song in songs]),
+    )
     has_drums = np.mean([DRUMS in song.parts for _, song in songs]) > 0.25
     for fewest, needed in ((FEWEST_RELATIVES, {BASS, ACCOMPANIMENT, *[DRUMS] * bool(has_drums)}), (0, set())):
         found = []
-        for (entry, song), own, group in zip(songs, vectors, groups, strict=True):
+        for (entry, song), own, group in zip(songs, signatures, families, strict=True):
             if needed <= song.parts.keys():
-                style = extract_style(song, entry.name, relatives.count(own, group) >= fewest, MOST_CHORD_PARTS)
+                first, last = passages.get(entry.name, (1, np.inf))
+                among = (
+                    (relatives.count(own.vectors, group) >= fewest) & (own.numbers + 1 >= first) & (own.numbers < last)
+                )
+                style = extract_style(song, entry.name, among, MOST_CHORD_PARTS)
                 if style and needed <= style.parts.keys():
-                    found.append(_candidate(replace(style, leads=leads, strict=not has_drums), relatives, group))
+                    found.append(
+                        _candidate(_tightened(replace(style, leads=leads, strict=not has_drums)), relatives, group)
+                    )
         if found:
             return sorted(found, key=lambda candidate: -candidate.worth)
     return []
+
+
+def _tightened(style: Style) -> Style:
+    """Each part keeps its usual timing on each tick of the beat, and its strums, but not the slips of one take."""
+    notes = style.notes[by_part(style.notes)]
+    is_last, place = style.bars["kind"][notes["tick"] // style.bar_ticks] == ENDING, notes["tick"] % TICKS
+    firsts = np.flatnonzero(Strikes.of(notes).rank == 0)
+    onset = np.repeat(np.minimum.reduceat(notes["delay"], firsts), np.diff(firsts, append=len(notes)))
+    usual = np.zeros((max(style.parts) + 1, TICKS))
+    for key, rows in groups(notes["part"].astype(int) * TICKS + place).items():
+        usual.flat[key] = np.median(onset[rows]) * (not style.strict)
+    is_guitar = np.isin(notes["part"], [n for n, part in style.parts.items() if n > BASS and part.program in GUITARS])
+    delay = (usual - usual[:, :1])[notes["part"], place] + (notes["delay"] - onset) * is_guitar
+    notes["delay"] = np.where(is_last, notes["delay"], delay)
+    return replace(style, notes=notes[np.argsort(notes["tick"], kind="stable")])
 
 
 def _candidate(style: Style, relatives: Relatives, group: int) -> Candidate:
@@ -63,11 +90,11 @@ def _candidate(style: Style, relatives: Relatives, group: int) -> Candidate:
     return Candidate(style, float(common), float(steadiness), unit(profile.ravel()))
 
 
-def choose_styles(candidates: list[Candidate], count: int, named: dict[str, dict[str, Any]]) -> list[Style]:
+def choose_styles(candidates: list[Candidate], count: int, named: Named) -> list[Style]:
     """`named` has the styles that someone has read and named. Without it, the best are numbered."""
     if named:
         by_song = {candidate.style.name: candidate.style for candidate in candidates}
-        return [named_style(name, by_song, **choice) for name, choice in named.items()]
+        return [named_style(name, by_song, choice) for name, choice in named.items()]
     chosen: list[Candidate] = []
     worth = np.array([candidate.worth for candidate in candidates])
     likeness = np.zeros(len(candidates))
