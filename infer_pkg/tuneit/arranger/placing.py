@@ -15,31 +15,72 @@ UNMET_CHANGE, SPARE_CHANGE = 0.8, 0.5
 OUT_OF_TURN = {2: 0.6, 4: 0.15, 8: 0.1, 16: 0.05}
 IN_THREES = np.array([0, 1, 2, 4, 4, 5, 8, 7, 8, 8, 10, 11])  # where each tick of a straight beat goes
 QUICKEST = 0.095  # seconds between sixteenths, in a style that is taken faster than its own song took it
+HALF_A_PASSAGE = 4  # bars
+FILLED = 0.4  # the share of the sections that a fill leads into, as in real songs
+PLAIN_FILL = np.array([38, 38, 47, 43])
 
 
 def place_style(style: Style, sheet: LeadSheet, form: Form) -> Slots:
     """In `by_part` order, with the chords that the patterns came with."""
     group, beat_in_pattern, turn = _groups(style.bar_beats, sheet, form)
     bar = sheet.bar[np.flatnonzero(np.diff(group, prepend=-1))]
+    turn = turn + HALF_A_PASSAGE * _varies(form)[bar]
     pattern = _patterns(style, sheet, form.level[bar], turn, group, beat_in_pattern)
     playing = ~form.resting & (np.arange(len(group)) < (len(group) if form.ending is None else form.ending))
     slots = _beats_of(style, np.flatnonzero(playing), (pattern[group] * style.bar_beats + beat_in_pattern)[playing])
 
-    arrivals = np.flatnonzero(np.diff(sheet.bar, prepend=-1) & form.arrives[sheet.bar] & ~form.resting)
+    is_downbeat = np.diff(sheet.bar, prepend=-1) > 0
+    arrivals = np.flatnonzero(is_downbeat & form.arrives[sheet.bar] & playing)
+    filled = np.flatnonzero(is_downbeat & _gets_fill(form)[sheet.bar] & playing)
+    goals = np.append(filled, form.ending) if form.ending and is_downbeat[form.ending] else filled
+    leading = np.isin(group, group[goals - 1]) & playing
     if len(fills := np.flatnonzero(style.bars["kind"] == FILL)):
-        leading = np.isin(group, group[arrivals - 1]) & playing
         # A quiet passage gets only the end of the fill.
         leading &= (form.level[sheet.bar] > QUIET) | (2 * beat_in_pattern >= style.bar_beats)
-        chosen = fills[np.searchsorted(group[arrivals - 1], group[leading]) % len(fills)]
+        chosen = fills[np.searchsorted(group[goals - 1], group[leading]) % len(fills)]
         fill = _beats_of(style, np.flatnonzero(leading), chosen * style.bar_beats + beat_in_pattern[leading])
         slots = np.append(slots[~np.isin(_part_beats(slots), _whole_groups(fill, leading, group))], fill)
+    else:
+        slots = _with_plain_fills(slots, style, goals[playing[goals - 1]] - 1)
     slots = _subdivided(slots[by_part(slots)], style, sheet)
     last = make_slots(*[style.notes[style.bars["kind"][style.notes["tick"] // style.bar_ticks] == ENDING]] * 2)
-    slots = _with_crashes(slots, last, arrivals[playing[arrivals] & (form.level[sheet.bar[arrivals]] > QUIET)])
+    slots = _with_crashes(slots, last, arrivals[form.level[sheet.bar[arrivals]] > QUIET])
     if form.ending is not None:
         last["tick"], last["length"] = form.ending * TICKS, np.where(last["part"] == DRUMS, 1, len(group) - form.ending)
         slots = np.append(slots, last)
     return slots[by_part(slots)]
+
+
+def _gets_fill(form: Form) -> Mask:
+    """The bars that a fill leads into: first those where the energy rises, and then others, evenly spread."""
+    bars = np.flatnonzero(form.arrives)
+    level, rise = form.level[bars], form.level[bars] - form.level[bars - 1]
+    worth = 2 * rise + 0.3 * level + np.arange(len(bars)) * FILLED % 1
+    chosen = bars[np.argsort(-worth, kind="stable")[: max(round(FILLED * len(bars)), 1)]]
+    return np.isin(np.arange(len(form.arrives)), chosen)
+
+
+def _varies(form: Form) -> Mask:
+    """The bars that take another of the style's: the later half of each phrase, every second time that it comes."""
+    order = np.argsort(form.origin, kind="stable")
+    visit = np.zeros(len(order), int)
+    visit[order] = np.arange(len(order)) - np.searchsorted(form.origin[order], form.origin[order])
+    return (visit % 2 == 1) & (form.phase % 4 >= 2)
+
+
+def _with_plain_fills(slots: Slots, style: Style, beats: Indices) -> Slots:
+    """For a drummer whose bars had no fill: those beats go down the kit from the snare."""
+    drums = slots[slots["part"] == DRUMS]
+    if not len(drums):
+        return slots
+    ticks = np.array([0, 4, 8] if style.offbeat > SWUNG else [0, 3, 6, 9])
+    fill = np.repeat(drums[:1], len(beats) * len(ticks))
+    fill["tick"], fill["pitch"] = (
+        (TICKS * beats[:, None] + ticks).ravel(),
+        np.tile(PLAIN_FILL[-len(ticks) :], len(beats)),
+    )
+    fill["velocity"], fill["delay"], fill["length"] = np.median(drums["velocity"]), 0, 0.25
+    return np.append(slots[(slots["part"] != DRUMS) | ~np.isin(slots["tick"] // TICKS, beats)], fill)
 
 
 def _groups(pattern_beats: int, sheet: LeadSheet, form: Form) -> tuple[Indices, Indices, Ints]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # The tracks, and the families of instruments that name further ones.
 PARTS = tuple(dict.fromkeys(["melody", "accompaniment", "bass", "fills", "drums", *map(str.lower, FAMILIES)]))
+AUTO, KEEP = "auto", "keep"
+SLOWEST, FASTEST, LONGEST_INTRO, WIDEST_TRANSPOSITION = 20, 400, 32, 24
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,18 @@ class Settings:
     without: Iterable[str] | str = ()
     like: "Source | Style | None" = None  # an example to take the style from
     like_bars: str | tuple[int, int] | None = None
+    reharmonise: float | None = None  # by default, the genre's
+    intro: int | None = None  # in bars; by default, only where the input has room
+    tempo: str | float = AUTO  # or KEEP, or quarter notes a minute
+    transpose: int = 0
+    quantise: bool = False
 
     def __post_init__(self) -> None:
-        if not isinstance(self.strength, Real) or not 0 <= self.strength <= 1:
-            raise UsageError(f"strength must be from 0 to 1, not {self.strength!r}")
+        strength = _within("strength", self.strength, 0, 1)
+        if self.intro and not strength:
+            raise UsageError("an intro needs a band to play it, and strength 0 has none")
+        if self.quantise not in (True, False):
+            raise UsageError(f"quantise must be True or False, not {self.quantise!r}")
         if not isinstance(self.source, str | None):
             raise UsageError(f"source must be a genre's name, not {self.source!r}")
         if not isinstance(self.style, str | None):
@@ -48,13 +58,37 @@ class Settings:
             raise UsageError(f"unknown part '{unknown[0]}': choose from {', '.join(PARTS)}")
         melody_from = choices("melody_track", self.melody_track)
         plain = {
-            "strength": float(self.strength),
+            "strength": strength,
             "seed": whole_number("seed", self.seed),
             "melody_track": melody_from[0] if len(melody_from) == 1 else melody_from or None,
             "keep": choices("keep", self.keep),
             "without": tuple(without),
+            "reharmonise": None if self.reharmonise is None else _within("reharmonise", self.reharmonise, 0, 1),
+            "intro": None if self.intro is None else _whole_within("intro", self.intro, 0, LONGEST_INTRO),
+            "tempo": _tempo(self.tempo),
+            "transpose": _whole_within("transpose", self.transpose, -WIDEST_TRANSPOSITION, WIDEST_TRANSPOSITION),
+            "quantise": bool(self.quantise),
         }
         vars(self).update(plain)
+
+
+def _within(name: str, value: Any, least: int, most: int) -> float:
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise UsageError(f"{name} must be from {least} to {most}, not {value!r}")
+    return float(value)
+
+
+def _whole_within(name: str, value: object, least: int, most: int) -> int:
+    return int(_within(name, whole_number(name, value), least, most))
+
+
+def _tempo(value: Any) -> str | float:
+    if isinstance(value, str) and value.casefold() in (AUTO, KEEP):
+        return value.casefold()
+    try:
+        return _within("tempo", float(value), SLOWEST, FASTEST)
+    except (TypeError, ValueError, UsageError):
+        raise UsageError(f"tempo must be auto, keep or from {SLOWEST} to {FASTEST}, not {value!r}") from None
 
 
 def choices(name: str, value: object) -> tuple[str | int, ...]:

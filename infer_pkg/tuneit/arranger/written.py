@@ -21,3 +21,4 @@ class Written:
     parts: dict[str, Part] = field(default_factory=dict)
     leads: list[list[int]] = field(default_factory=list)  # as in a Style
     styles: tuple[str, ...] = ()
+    detached: bool = False  # as in Conventions

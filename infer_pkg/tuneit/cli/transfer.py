@@ -66,6 +66,24 @@ def transfer(
         list[str] | None,
         typer.Option(metavar="PART", help="Leave out one of the band's parts, such as drums. Repeatable."),
     ] = None,
+    reharmonise: Annotated[
+        float | None,
+        typer.Option(
+            metavar="0..1", help="From 0, the song's own chords, to 1, the boldest.", show_default="the genre's"
+        ),
+    ] = None,
+    intro: Annotated[
+        int | None,
+        typer.Option(metavar="BARS", help="Add an introduction.", show_default="only where the song has room"),
+    ] = None,
+    tempo: Annotated[
+        str,
+        typer.Option(metavar="auto|keep|BPM", help="auto steadies rubato for a band with drums; BPM sets one tempo."),
+    ] = "auto",
+    transpose: Annotated[int, typer.Option(metavar="SEMITONES", help="Change the key, up or down.")] = 0,
+    quantise: Annotated[
+        bool, typer.Option("--quantise", "--quantize", help="Put every note on a grid, for a notation program.")
+    ] = False,
     report: Annotated[bool, typer.Option("--report", help="Also write a page that plays before and after.")] = False,
     audio: Annotated[bool, typer.Option("--audio", help="Also write a WAV file, with FluidSynth.")] = False,
     soundfont: Annotated[
@@ -84,6 +102,9 @@ def transfer(
 
     settings = tuneit.Settings(
         source, strength, seed, melody_track, keep or (), chart, style, without or (), like, like_bars
+    )
+    settings = replace(
+        settings, reharmonise=reharmonise, intro=intro, tempo=tempo, transpose=transpose, quantise=quantise
     )
     loaded = tuneit.load_model(model, device)
     target, settings = checked_wishes(to, settings, {}, loaded)

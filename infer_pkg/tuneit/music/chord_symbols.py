@@ -113,6 +113,12 @@ def harte(chord: Chord | None, key: Key) -> str:
     )
 
 
+def transposed_chord(chord: Chord, semitones: int, key: Key) -> Chord:
+    """One that was written down is spelled again, for the new `key`."""
+    moved = Chord((chord.root + semitones) % 12, chord.quality, (chord.bass + semitones) % 12, chord.tensions)
+    return moved._replace(spelling=chord.spelling and _root_name(moved, key)) if semitones % 12 else chord
+
+
 def _root_name(chord: Chord, key: Key) -> str:
     suffix = QUALITIES[chord.quality].symbol
     flats = 1 if suffix in SHARPER_ROOTS else 3 if QUALITIES[chord.quality].intervals[1] == 3 else 5

@@ -37,6 +37,8 @@ QUALITIES = (
     Quality((0, 4, 8, 11), "maj7#5", "aug 7"),
     Quality((0, 7), "5", "5"),
 )
+MAJOR, MINOR, DOMINANT, MAJOR_SEVENTH, MINOR_SEVENTH, HALF_DIMINISHED, DIMINISHED, DIMINISHED_SEVENTH = range(8)
+SUSPENDED, AUGMENTED, SUSPENDED_SECOND, SIXTH, MINOR_SIXTH, SUSPENDED_SEVENTH = range(8, 14)
 HEARD_QUALITIES = 14  # the first ones; the others come only from chord symbols
 TENSIONS = {"b9": 1, "9": 2, "#9": 3, "11": 5, "#11": 6, "b13": 8, "13": 9}
 MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
@@ -49,6 +51,10 @@ def _transpositions(intervals: tuple[int, ...]) -> Mask:
 # A chord is a row of these tables: 12 * quality + root.
 CHORD_TONES = np.concatenate([_transpositions(quality.intervals) for quality in QUALITIES])
 CHORD_ROOT = np.arange(len(CHORD_TONES)) % 12
+# The avoid notes, a semitone above a chord tone, and the minor third or seventh against a major one.
+CLASHES = ~CHORD_TONES & (
+    np.roll(CHORD_TONES, 1, axis=1) | (np.roll(CHORD_TONES, -1, axis=1) & _transpositions((3, 10))[CHORD_ROOT])
+)
 SCALES = _transpositions(MAJOR_SCALE)
 
 
@@ -62,6 +68,10 @@ class Chord(NamedTuple):
     @property
     def row(self) -> int:
         return 12 * self.quality + self.root
+
+    @property
+    def has_seventh(self) -> bool:
+        return QUALITIES[self.quality].intervals[-1] >= 10 or self.quality == DIMINISHED_SEVENTH
 
     @property
     def pitch_classes(self) -> list[int]:

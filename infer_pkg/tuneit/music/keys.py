@@ -51,5 +51,13 @@ class Key(NamedTuple):
         sharps, letter = divmod(self.sharps + 3 * self.minor + 1, 7)
         return LETTERS[letter] + "#" * sharps + "b" * -sharps
 
+    @property
+    def signature(self) -> str:
+        """As a MIDI file names it."""
+        return self.tonic_name + "m" * self.minor
+
+    def transposed(self, semitones: int) -> "Key":
+        return Key.of(self.tonic + semitones, self.minor) if semitones % 12 else self
+
     def __str__(self) -> str:
         return f"{self.tonic_name} {'minor' if self.minor else 'major'}"

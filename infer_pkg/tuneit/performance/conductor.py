@@ -6,36 +6,38 @@ import mido
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
+from tuneit.analysis.harmony import chords_at
 from tuneit.analysis.markers import marked_chords
 from tuneit.music.chord_symbols import symbol
 from tuneit.music.grid import Signatures, metre_of
 from tuneit.music.skyline import near
 from tuneit.performance.timing import Timing
+from tuneit.performance.transposing import has_own_key
 
 Event = tuple[float, Any]
+SYLLABLES = ("lyrics", "text")
 
 
 def conductor_events(analysis: Analysis, timing: Timing | None) -> list[Event]:
     song, key = analysis.song, analysis.key
-    chord_events = marked_chords(song)[1]
-    has_own_key = any(message.key not in ("C", "Am") for _, message in song.events_of("key_signature"))
+    old_chords = _outdated_chords(analysis)
     replaced = {"time_signature"} if analysis.bars.signatures else set()
-    if analysis.key_is_written or not has_own_key:
+    if analysis.key_is_written or not has_own_key(analysis):
         replaced.add("key_signature")
     events = [
         (time, message)
         for time, message in song.events
-        if message.type not in replaced and not (message.type == "marker" and id(message) in chord_events)
+        if message.type not in replaced and id(message) not in old_chords
     ]
     if timing:
         # Each syllable stays on its note.
         moved = timing.move(np.array([time for time, _ in events])).tolist()
         events = [
-            (new if message.type in ("lyrics", "text") else time, message)
+            (new if message.type in SYLLABLES else time, message)
             for (time, message), new in zip(events, moved, strict=True)
         ]
     if "key_signature" in replaced:
-        events.append((0.0, mido.MetaMessage("key_signature", key=key.tonic_name + "m" * key.minor)))
+        events.append((0.0, mido.MetaMessage("key_signature", key=key.signature)))
     events += _time_signatures(analysis.bars.signatures or {})
 
     named = np.array([time for time, message in events if message.type == "marker"])
@@ -56,6 +58,15 @@ def conductor_events(analysis: Analysis, timing: Timing | None) -> list[Event]:
         if time < song.length and (time, text) not in early
     ]
     return sorted(events, key=lambda event: event[0])
+
+
+def _outdated_chords(analysis: Analysis) -> set[int]:
+    """The ids of the input's chord symbols that ours replace: markers, and other texts if the chords changed."""
+    marked, ids = marked_chords(analysis.song)
+    played = chords_at(analysis.changes, np.array([time for time, _ in marked]) + 1 / 3)
+    if played != [chord for _, chord in marked]:
+        return ids
+    return ids & {id(message) for _, message in analysis.song.events_of("marker")}
 
 
 def _time_signatures(signatures: Signatures) -> list[Event]:

@@ -14,12 +14,22 @@ from tuneit.music.arrays import (
 from tuneit.music.general_midi import CONTROL_CHANGE, VOLUME
 from tuneit.music.skyline import CHORD_SPREAD
 from tuneit.music.song import value_at
+from tuneit.performance.phrasing import (
+    articulated,
+    band_shape,
+    metric_accents,
+    next_onsets,
+    room_for_shape,
+    section_loudness,
+    tune_shape,
+)
 from tuneit.performance.timing import TIME_GRAIN
 
 MELODY_VELOCITY = 88  # a quieter tune is raised to this on average
 LOUDNESS = {MELODY: 1.0, FILLS: 0.8, ACCOMPANIMENT: 0.68, BASS: 0.82, DRUMS: 0.72}
 FURTHER_PARTS = 0.58
 WIDEST_ACCENTS = 0.22  # the spread of a pitched part's velocities, as a share of their mean
+WITH_DRUMS = 0.5  # the share of the input's dynamic range that a band with a drummer keeps
 BASS_HEAD_START = 1.4
 BLOCK_BARS = 4
 SMOOTHING = np.array([1, 2, 3, 4, 3, 2, 1])
@@ -30,9 +40,14 @@ def mix(written: Written, strength: float, passed_through: Mask) -> dict[str, No
     timing, analysis = written.timing, written.timing.analysis
     roles, old = analysis.chart.notes["role"], timing.move_notes(analysis.song.pitched)
     gain = _fader(analysis)
+    if DRUMS in written.notes:
+        gain *= (old["velocity"] / old["velocity"].mean()) ** (strength * (WITH_DRUMS - 1))
     tune = (old["velocity"] * gain)[analysis.is_melody if analysis.is_melody.any() else roles >= 0]
     lift = max(MELODY_VELOCITY / tune.mean(), 1)
     level = _dynamics(analysis, old["velocity"] * gain) * tune.mean() * lift
+    # The input's own dynamics come first, and the form adds to them.
+    sections = section_loudness(written.form, analysis.chart.bar) ** strength
+    level *= sections * band_shape(written.form, analysis) ** strength
     turn = _turns(written.form)[analysis.chart.bar]
     role_of = {name: role for role, name in TRACK_OF_ROLE.items()}
 
@@ -44,7 +59,10 @@ def mix(written: Written, strength: float, passed_through: Mask) -> dict[str, No
         own, loudness = (roles == role_of.get(name, -1)) & ~passed_through, LOUDNESS.get(name, FURTHER_PARTS)
         notes = _with_pedal(old[own], is_line=name != ACCOMPANIMENT)
         velocity = notes["velocity"] * gain[own] * lift
-        if name != MELODY and len(notes):
+        if name == MELODY and len(notes):
+            velocity *= (tune_shape(notes, analysis, written.detached) * np.sqrt(sections[beat_of(notes)])) ** strength
+            notes = articulated(notes, analysis, written.detached) if strength == 1 else notes
+        elif len(notes):
             velocity *= loudness * level[beat_of(notes)].mean() / velocity.mean()
         if name in written.notes or name in (ACCOMPANIMENT, BASS):
             # Drums that came and went every four bars would be no use, so they play throughout, and more softly.
@@ -56,17 +74,22 @@ def mix(written: Written, strength: float, passed_through: Mask) -> dict[str, No
             new["start"] = np.maximum(new["start"], 0)
             stays = ~is_new[beat_of(notes)]
             notes = np.concatenate([notes[stays], new])
-            velocity = np.append(velocity[stays], loudness * level[beat_of(new)] * _accents(new, name == DRUMS))
+            velocity = np.append(
+                velocity[stays], loudness * level[beat_of(new)] * _accents(new, name == DRUMS, analysis)
+            )
         notes["velocity"] = np.clip(np.rint(velocity), 1, 127 if name == MELODY else 112)
         tracks[name] = _without_overlaps(notes)
     return tracks
 
 
-def _accents(notes: Notes, is_drums: bool) -> Floats:
-    """The patterns' own velocities against their mean. Ghost notes on a drum keep all their contrast."""
+def _accents(notes: Notes, is_drums: bool, analysis: Analysis) -> Floats:
+    """The patterns' own velocities against their mean, and the metre's where they have none.
+
+    Ghost notes on a drum keep all their contrast.
+    """
     if not len(notes):
         return np.zeros(0)
-    accents = notes["velocity"] / notes["velocity"].mean() - 1
+    accents = notes["velocity"] / notes["velocity"].mean() - 1 + metric_accents(notes, analysis) * room_for_shape(notes)
     return 1 + accents * (1 if is_drums else WIDEST_ACCENTS / max(accents.std(), WIDEST_ACCENTS))
 
 
@@ -99,8 +122,7 @@ def _dynamics(analysis: Analysis, velocity: Floats) -> Floats:
 
 def _with_pedal(notes: Notes, is_line: bool) -> Notes:
     """Write the pedal into the lengths. In a line, it holds a note only until the next."""
-    following = np.append(notes["start"], np.inf)[np.searchsorted(notes["start"], notes["start"] + CHORD_SPREAD)]
-    notes["end"] = np.maximum(notes["end"], np.minimum(notes["held"], following if is_line else np.inf))
+    notes["end"] = np.maximum(notes["end"], np.minimum(notes["held"], next_onsets(notes) if is_line else np.inf))
     return notes
 
 

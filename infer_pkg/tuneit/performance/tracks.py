@@ -1,6 +1,7 @@
 """Sets the parts out as named tracks on the style's instruments, beside the tracks that pass through."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from tuneit.music.general_midi import (
     CHANNELS,
     CONTROL_CHANGE,
     DRUM_CHANNEL,
+    PAN,
     PITCH_BEND,
     PROGRAM_CHANGE,
     SUSTAIN,
@@ -29,14 +31,16 @@ from tuneit.music.skyline import on_top
 from tuneit.music.song import Song, in_order, make_controls
 from tuneit.performance.conductor import conductor_events
 from tuneit.performance.expression import FIXED_PITCH, has_bends, melody_expression
-from tuneit.performance.timing import Timing, to_grain
+from tuneit.performance.leads import PIANO, lead_instrument
+from tuneit.performance.timing import TIME_GRAIN, Timing, to_grain
 from tuneit.report.text import folded
 from tuneit.styles.style import Part
 
 VOLUMES = {MELODY: 112, ACCOMPANIMENT: 96, BASS: 100, FILLS: 96, DRUMS: 96}
 FURTHER_PARTS = 84
-PIANO = 0
-IN_RANGE = 0.96
+CENTRE = 64
+# The tune, the bass and the drums are in the middle, and the other parts take turns at each side.
+SIDES = (48, 88, 32, 100, 40, 80)
 CHORDAL_MELODY = 0.1  # with more of its notes than this under others, a tune needs a keyboard
 FINEST_INPUT = 480  # ticks a beat; coarser files are multiplied up, so that swing fits
 
@@ -62,16 +66,19 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
     if len(free) < len(tracks.keys() & TRACK_OF_ROLE.values()):
         raise MidiError(f"{source.name}: the kept tracks leave too few MIDI channels for the arrangement")
     notes, controls, names = [passed.notes], [passed.controls], dict(passed.track_names)
-    closing = np.array([_last_sound(source)])
+    closing, pans = np.array([_last_sound(source)]), _pans(tracks, written)
     for track, (name, played) in enumerate(tracks.items(), 1):
         namesakes = [number for number in passed.track_names if folded(passed.track_name(number)) == folded(name)]
         is_needed = len(played) or (name in (MELODY, ACCOMPANIMENT, BASS) and not namesakes)
         if not is_needed or not (free or name == DRUMS):
             continue
-        part, played = _part_for(name, played, written), played[played["start"] < closing - 0.05]
-        played["end"] = played["held"] = np.minimum(played["end"], closing)
+        part, played = _part_for(name, played, written), played[(played["start"] < closing - 0.05) | (name == MELODY)]
+        played["end"] = played["held"] = np.maximum(
+            np.minimum(played["end"], closing), played["start"] + 1 / TIME_GRAIN
+        )
         volume = VOLUMES.get(name, FURTHER_PARTS)
         own = [make_controls(np.zeros(2), [PROGRAM_CHANGE, CONTROL_CHANGE], [part.program, VOLUME], [0, volume])]
+        own.append(make_controls(np.zeros(1), CONTROL_CHANGE, PAN, pans.get(name, CENTRE)))
         if name == MELODY and len(played) and part.program not in FIXED_PITCH:
             own.append(melody_expression(source.controls, played))
             own[-1]["time"] = timing.move(own[-1]["time"])
@@ -92,12 +99,21 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
     return replace(passed, notes=in_order(np.concatenate(notes)), controls=np.concatenate(controls), track_names=names)
 
 
+def _pans(tracks: dict[str, Notes], written: Written) -> dict[str, int]:
+    """One instrument that plays both the bass and the chords stays in one place."""
+    is_one_player = (
+        written.parts.get(BASS, Part(PIANO)).program == written.parts.get(ACCOMPANIMENT, Part(PIANO)).program
+    )
+    central = (MELODY, BASS, DRUMS, *[ACCOMPANIMENT] * is_one_player)
+    return dict(zip((name for name, notes in tracks.items() if len(notes) and name not in central), cycle(SIDES)))
+
+
 def _part_for(name: str, notes: Notes, written: Written) -> Part:
     if name != MELODY:
         return written.parts.get(name, Part(PIANO))
     bends = has_bends(written.timing.analysis.song.controls, notes)
     has_chords = not bends and np.sum(~on_top(notes)) > CHORDAL_MELODY * len(notes)
-    return Part(_instrument([] if has_chords else written.leads, notes, bends))
+    return Part(lead_instrument([] if has_chords else written.leads, notes["pitch"], bends))
 
 
 def pass_through(analysis: Analysis, kept: Mask, first_track: int = 1, timing: Timing | None = None) -> Song:
@@ -126,15 +142,6 @@ def _last_sound(song: Song) -> float:
     controls = song.controls[np.isin(song.controls["kind"], (CONTROL_CHANGE, PITCH_BEND))]
     playing = np.isin(*(rows["track"] * CHANNELS + rows["channel"] % CHANNELS for rows in (controls, song.notes)))
     return float(max(song.notes["end"].max(), controls["time"][playing].max(initial=0)))
-
-
-def _instrument(choices: list[list[int]], notes: Notes, bends: bool) -> int:
-    """The first that has the range, and can bend if the part does. A piano plays anything."""
-    pitch = notes["pitch"]
-    able = [
-        program for program, low, high in choices if np.sum((pitch >= low) & (pitch <= high)) >= IN_RANGE * len(pitch)
-    ]
-    return min(able, key=lambda program: bends and program in FIXED_PITCH, default=PIANO)
 
 
 def _pedalling(form: Form, timing: Timing) -> Controls:

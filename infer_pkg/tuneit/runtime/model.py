@@ -57,7 +57,7 @@ class Model:
         if network.encoding == SHEET:
             return self.band(self.styles(genre))
         number = network.genres.index(genre) + 1 if genre in network.genres else ANY_GENRE
-        return BandGenerator(self._session(network), self.styles(genre), number)
+        return BandGenerator(self._session(network), self.styles(genre), number, genre)
 
     def band(self, styles: list[Style]) -> BandGenerator:
         """For styles that no network was trained on. The folder's own network plays them, or else the shipped one."""
