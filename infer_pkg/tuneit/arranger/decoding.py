@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuneit.arranger.features import CANDIDATES, REACH
+from tuneit.arranger.character import LEANING
+from tuneit.arranger.features import CANDIDATES, PREVIOUS, REACH
 from tuneit.arranger.rules import HAND, NARROWEST, Rules
 from tuneit.music.arrays import Floats, Indices, Mask, Pitches, Scores
 
@@ -36,13 +37,15 @@ def decode(
     `opens` marks each part's first note under a chord.
     """
     noise = -np.log(rng.standard_exponential(tables.alone.shape, np.float32) + 1e-20)
-    scores = (tables.alone + temperature[:, None] * noise - FORBIDDEN * ~rules.allowed).astype(np.float32)
+    scores = tables.alone + temperature[:, None] * noise + rules.leaning - FORBIDDEN * ~rules.allowed
+    all_moves = tables.moves.copy()
+    all_moves[:, PREVIOUS] += LEANING[rules.example_move]
     chosen: list[int] = []
     pitches: list[int] = []
     sounds, played, narrowest, is_passing = [], 0, NARROWEST.tolist(), False
     columns = (own.tolist() for own in (examples - REACH, links, opens, rules.above, rules.within_hand))
     for score, moves, again, passing, (base, linked, is_first, above, hand) in zip(
-        scores, tables.moves, tables.again, rules.passing, zip(*columns, strict=True), strict=True
+        scores.astype(np.float32), all_moves, tables.again, rules.passing, zip(*columns, strict=True), strict=True
     ):
         for kind, link in enumerate(linked):
             if link >= 0:

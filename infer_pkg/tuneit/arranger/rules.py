@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
+from tuneit.arranger.character import bass_leaning, example_moves
 from tuneit.arranger.features import ANCHOR, CANDIDATES, PREVIOUS, REACH, SCALE, TONES, NoteFeatures
-from tuneit.music.arrays import Indices, Mask, Pitches, Slots
+from tuneit.music.arrays import Indices, Mask, Pitches, Scores, Slots
 from tuneit.music.chords import CHORD_TONES
 from tuneit.music.instruments import instrument
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, Strikes
@@ -29,6 +30,9 @@ class Rules:
     passing: Mask  # (slots, candidates): the next note must be a step away
     above: Indices  # it must lie clear above that one
     within_hand: Indices  # it must lie within a hand of that one
+    # What it leans toward, from character.py.
+    example_move: Indices
+    leaning: Scores
 
 
 def find_rules(slots: Slots, features: NoteFeatures, parts: dict[int, Part]) -> Rules:
@@ -50,7 +54,10 @@ def find_rules(slots: Slots, features: NoteFeatures, parts: dict[int, Part]) -> 
     over_bass = np.where(slots["pitch"] > slots["pitch"][anchor], anchor, -1)
     is_pianist = all(n in parts and instrument(parts[n].program).family == "Piano" for n in (BASS, ACCOMPANIMENT))
     within_hand = np.where(is_pianist & is_upper & (slots["part"] == ACCOMPANIMENT), anchor, -1)
-    return Rules(allowed, passing, np.where(is_upper, features.links[:, PREVIOUS], over_bass), within_hand)
+    above = np.where(is_upper, features.links[:, PREVIOUS], over_bass)
+    return Rules(
+        allowed, passing, above, within_hand, example_moves(slots, features, strikes), bass_leaning(slots, pitches)
+    )
 
 
 def _in_range(slots: Slots, pitches: Pitches, parts: dict[int, Part]) -> Mask:

@@ -10,7 +10,7 @@ from tuneit.arranger.features import ANY_GENRE, CANDIDATES, NONE, REACH
 from tuneit.arranger.rules import Rules
 from tuneit.music.piano_roll import LOWEST_PITCH, PHRASE_STEPS, PITCHES
 from tuneit_train.gan.losses import chroma
-from tuneit_train.gan.note_tables import CLASS_LEVELS, Columns, history
+from tuneit_train.gan.note_tables import CLASS_LEVELS, RULE_COLUMNS, Columns, history
 from tuneit_train.gan.pools import Batch
 from tuneit_train.gan.translators import Translator
 from tuneit_train.muon import muon_and_adam
@@ -36,11 +36,8 @@ class BandTranslator(Translator):
         laid, notes = batch["laid"], self._tensors(batch["laid"])
         tables = self.network(notes["categories"], notes["classes"] / CLASS_LEVELS)
         links = np.where(laid["back"] > 0, np.arange(len(laid["back"]))[:, None] - laid["back"], -1)
-        links, rules, examples = (
-            links[:, :-2],
-            Rules(laid["allowed"], laid["passing"], *links.T[-2:]),
-            laid["example"].astype(int),
-        )
+        rules = Rules(above=links[:, -2], within_hand=links[:, -1], **{name: laid[name] for name in RULE_COLUMNS})
+        links, examples = links[:, :-2], laid["example"].astype(int)
         temperature = np.where(laid["is_bass"], BASS_TEMPERATURE, CHORD_TEMPERATURE)
         rng, values = (
             np.random.default_rng(int(torch.randint(2**31, ()))),

@@ -20,6 +20,7 @@ from tuneit_train.data.pairs import candidate_of, paired
 
 Columns = dict[str, OnnxValue]  # one row a note
 CLASS_LEVELS = 16  # the sets of pitch classes are kept in bytes
+RULE_COLUMNS = ("allowed", "passing", "example_move", "leaning")  # its other two are links
 STEP = TICKS // STEPS_PER_BEAT
 
 
@@ -52,13 +53,8 @@ def laid_notes(song: Transcription, style: Style, genre: int, rng: np.random.Gen
     place = np.argsort(np.argsort(phrase, kind="stable"))
     back = np.where((links >= 0) & (phrase[links] == phrase[:, None]), place[:, None] - place[links], 0)
     opens = chord_openings(slots) | (np.diff(phrase, prepend=-1) != 0)
-    return columns | {
-        "back": back.astype(np.int16),
-        "opens": opens,
-        "allowed": rules.allowed,
-        "passing": rules.passing,
-        "is_bass": slots["part"] == BASS,
-    }
+    columns |= {name: getattr(rules, name) for name in RULE_COLUMNS}
+    return columns | {"back": back.astype(np.int16), "opens": opens, "is_bass": slots["part"] == BASS}
 
 
 def history(chosen: Indices, examples: Pitches, links: Indices, opens: Mask) -> Columns:
