@@ -2,43 +2,46 @@
 
 import shutil
 
+import numpy as np
 import pytest
 import torch
 
 import tuneit
 from tuneit.analysis.analyse import analyse
+from tuneit.analysis.lead_sheet import TICKS
 from tuneit.batch.sources import read_midi
-from tuneit.runtime.bench import SONG, sheet_phrases
+from tuneit.music.piano_roll import PHRASE_BEATS
+from tuneit.runtime.bench import SONG, band_slots
 from tuneit.runtime.classifier import played_phrases
 from tuneit.runtime.model import shipped_model
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.prepare import prepare
-from tuneit_train.gan.pools import load_genre
-from tuneit_train.gan.recipe import Recipe, make_recipe
-from tuneit_train.gan.train import find_books
+from tuneit_train.gan.recipe import make_recipe
+from tuneit_train.gan.starting import started_translator
+from tuneit_train.gan.train import load_pools
 from tuneit_train.gan.trainer import Trainer
 from tuneit_train.hardware import find_hardware
-from tuneit_train.networks.compact import CompactNetwork
 from tuneit_train.networks.paper import ResNet
+from tuneit_train.styles.mining import find_candidates
 
 BATCH = 16
 TRAINING_BATCH = 4
 
 
-@pytest.mark.parametrize("way", ["paper", "ours in eager torch", "tuneit"])
+@pytest.mark.parametrize("way", ["paper", "tuneit"])
 def test_generator(benchmark, way):
+    """Ours is all the pitched parts, with their features, rules and decoding."""
     benchmark.group = f"generator, {BATCH} phrases"
-    song, generator = read_midi(SONG), tuneit.load_model().generator("jazz")
-    sheets = [values[:BATCH] for values in sheet_phrases(generator, analyse(song, shipped_model()))]
-    with torch.inference_mode():
-        if way == "paper":
-            rolls = torch.from_numpy(played_phrases(song, shipped_model())[1][:BATCH, :1]).float()
+    song, band = read_midi(SONG), tuneit.load_model().generator("jazz")
+    if way == "paper":
+        rolls = torch.from_numpy(played_phrases(song, shipped_model())[1][:BATCH, :1]).float()
+        with torch.inference_mode():
             benchmark.pedantic(ResNet(9, 64).eval(), (rolls,), rounds=3, warmup_rounds=1)
-        elif way == "tuneit":
-            benchmark(generator.session.run, "scores", *sheets)
-        else:
-            network = CompactNetwork(3, Recipe.width).eval()
-            benchmark(network, *map(torch.from_numpy, sheets), network.genre.weight[0])
+    else:
+        slots, sheet, parts = band_slots(band, analyse(song, shipped_model()))
+        benchmark(
+            band.voice, slots[slots["tick"] < BATCH * PHRASE_BEATS * TICKS], sheet, parts, np.random.default_rng(0)
+        )
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +62,8 @@ def test_training_step(benchmark, data, way):
     recipe = make_recipe(
         genres=data.genres, generator=generator, variant="aux-triplet", batch_size=TRAINING_BATCH, warm_up=0.0
     )
-    phrases = [load_genre(data, genre, "train", 64, find_books(data, recipe)) for genre in data.genres]
-    trainer = Trainer(recipe, phrases, find_hardware("cpu", mixed_precision=False))
+    genres = data.genres if way == "tuneit" else []
+    books = [[own.style for own in find_candidates(list(data.bands(genre, "train")))] for genre in genres]
+    pools = load_pools(data, recipe, books, "train", 64)
+    trainer = Trainer(recipe, started_translator(recipe), pools, find_hardware("cpu", mixed_precision=False))
     benchmark.pedantic(trainer.advance, rounds=1 if way == "paper" else 20, warmup_rounds=1)

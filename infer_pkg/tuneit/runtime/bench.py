@@ -15,7 +15,7 @@ import numpy as np
 
 import tuneit
 from tuneit.analysis.analyse import Analysis, analyse
-from tuneit.analysis.lead_sheet import TICKS, lead_sheet
+from tuneit.analysis.lead_sheet import TICKS, LeadSheet, lead_sheet
 from tuneit.arranger.arranger import arrange
 from tuneit.arranger.band import BandGenerator
 from tuneit.arranger.features import note_features
@@ -28,6 +28,7 @@ from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
 from tuneit.music.arrays import (
     OnnxValue,
+    Slots,
 )
 from tuneit.music.piano_roll import PHRASE_BEATS, SOUNDING
 from tuneit.music.song import groups
@@ -35,6 +36,7 @@ from tuneit.runtime.classifier import played_phrases
 from tuneit.runtime.devices import Session
 from tuneit.runtime.model import Model
 from tuneit.styles.band_notes import DRUMS
+from tuneit.styles.style import Part
 
 SONG = Path(__file__).with_name("bench.mid")
 BATCH_SIZES = (1, 8, 32)
@@ -75,13 +77,17 @@ def hardware_name() -> str:
     return f"{processor or platform.machine()}, {usable_cores()} cores, {platform.system()}"
 
 
-def band_phrases(band: BandGenerator, analysis: Analysis) -> list[list[OnnxValue]]:
-    """The network's inputs for each phrase of a song."""
+def band_slots(band: BandGenerator, analysis: Analysis) -> tuple[Slots, LeadSheet, dict[int, Part]]:
+    """What the band has to voice in a song."""
     analysis, ((style, _), *_) = band.cast(analysis, Settings())
     sheet, form = lead_sheet(analysis), find_form(analysis)
     placed = place_style(style, sheet, form)
-    slots = follow(placed[placed["part"] != DRUMS], sheet, form)
-    features = note_features(slots, sheet, style.parts, band.genre_number)
+    return follow(placed[placed["part"] != DRUMS], sheet, form), sheet, style.parts
+
+
+def _band_phrases(band: BandGenerator, analysis: Analysis) -> list[list[OnnxValue]]:
+    slots, sheet, parts = band_slots(band, analysis)
+    features = note_features(slots, sheet, parts, band.genre_number)
     return [
         [features.categories[rows], features.classes[rows]]
         for rows in groups(slots["tick"] // (TICKS * PHRASE_BEATS)).values()
@@ -101,7 +107,7 @@ def _networks(model: Model, analysis: Analysis) -> Iterator[tuple[str, Session, 
             )
         elif generator.session not in seen:
             seen.add(generator.session)
-            yield "band", generator.session, "alone", band_phrases(generator, analysis)
+            yield "band", generator.session, "alone", _band_phrases(generator, analysis)
     for name, network in model.manifest.classifiers.items():
         if network.cpu_only and model.device == "cuda":
             continue

@@ -79,6 +79,9 @@ def _tightened(style: Style) -> Style:
     is_guitar = np.isin(notes["part"], [n for n, part in style.parts.items() if n > BASS and part.program in GUITARS])
     delay = (usual - usual[:, :1])[notes["part"], place] + (notes["delay"] - onset) * is_guitar
     notes["delay"] = np.where(is_last, notes["delay"], delay)
+    # A bass that ran out of neck after a root jumped a seventh, which in another key it would not.
+    leap = np.diff(notes["pitch"], append=0) * ((notes["part"] == BASS) & notes["opens"] & ~notes["closes"])
+    notes["pitch"] += 12 * np.sign(leap) * np.isin(np.abs(leap), (10, 11))
     return replace(style, notes=notes[np.argsort(notes["tick"], kind="stable")])
 
 
