@@ -30,6 +30,7 @@ MISFIT_COST, CHROMATIC_COST, FOR_TWO_FIVE, FOR_SEVENTH, FOR_TENSION = 1.6, 0.7, 
 RAREST, LEAST_WORTH = 0.02, -4.0
 WORSE_FIT = 0.25  # the misfit a beat that a new chord may add
 RUB = 0.5  # the weight of the tune's notes a semitone from a tension that rules it out
+GRAZED = 0.05  # the weight of a note that only overlaps from next door
 SLOW_BEAT = 0.7  # seconds; a chord may last just one such beat
 NINTHS_ON_TWO_FIVES, NINTHS_EVERYWHERE = 0.4, 0.75  # boldness
 
@@ -92,6 +93,8 @@ def _coloured(span: Span, fit: MelodyFit, tonic: int, boldness: float) -> Chord 
             continue
         if fit.strong_clashes(choice, *span.beats) > clashes or _rubs(choice, span, fit):
             continue
+        if _contradicts(choice, chord, fit, *span.beats):
+            continue
         score += FOR_SEVENTH * (4 * boldness - 1) * choice.has_seventh + FOR_TENSION * (2 * boldness - 1) * bool(
             choice.tensions
         )
@@ -116,6 +119,15 @@ def _qualities(chord: Chord, following: Chord, scale: int) -> list[tuple[Chord, 
         if not core & ~_tones(choice) and not _tones(choice) & ~(scale | core):
             shares.setdefault(choice, RAREST)
     return [(choice, log(share)) for choice, share in shares.items()]
+
+
+def _contradicts(new: Chord, old: Chord, fit: MelodyFit, start: float, end: float) -> bool:
+    """Whether it brings in a third or a seventh while the tune, however briefly, has the other one."""
+    added = _tones(new) & ~_tones(old)
+    return any(
+        added >> (new.root + degree) % 12 & 1 and fit.weight(new.root + other, start, end) > GRAZED
+        for degree, other in ((3, 4), (4, 3), (10, 11), (11, 10))
+    )
 
 
 def _rubs(chord: Chord, span: Span, fit: MelodyFit) -> bool:
@@ -165,6 +177,8 @@ def _offers(
             (new, *beats) for new, beats in zip(chords, pairwise([*starts, span.end]), strict=True) if new != chord
         ]
         if any(fit.strong_clashes(*own) > fit.strong_clashes(chord, *own[1:]) for own in added):
+            continue
+        if any(_contradicts(new, chord, fit, start, end) for new, start, end in added):
             continue
         worse = [(fit.misfit(*own) - fit.misfit(chord, *own[1:])) / (own[2] - own[1]) for own in added]
         two_fives = sum(is_two_five(*pair) for pair in pairwise([*chords, target]))

@@ -13,6 +13,7 @@ from tuneit.styles.style import Part
 NOTES = 3  # in a run or an answer
 QUICK_BEAT = 0.38  # seconds; under it a run is in beats, not in halves
 SHORTEST_GAP, LONGEST_GAP = 2.9, 16  # beats from one note of the tune to the next
+SHORTEST_SECONDS = 1.3
 BETWEEN_ANSWERS = 15  # beats
 LOWEST_ANSWER = 55
 
@@ -77,8 +78,10 @@ def with_answers(
     if not len(own) or instrument(parts[ACCOMPANIMENT].program).family not in ("Piano", "Keys", "Guitar", "Organ"):
         return notes
     own, tune, latest = own[np.argsort(own["tick"], kind="stable")], sheet.tune, -np.inf
-    is_kept, gaps, answers = np.ones(len(own), bool), np.diff(tune["start"]), []
-    for row in np.flatnonzero((gaps >= SHORTEST_GAP) & (gaps <= LONGEST_GAP)).tolist():
+    is_kept, gaps = np.ones(len(own), bool), np.diff(tune["start"])
+    answers: list[BandNotes] = []
+    shortest = max(SHORTEST_GAP, SHORTEST_SECONDS * sheet.tempo / 60)
+    for row in np.flatnonzero((gaps >= shortest) & (gaps <= LONGEST_GAP)).tolist():
         held, entry = tune[row], int(tune["start"][row + 1] + 0.1)
         offbeat = 8 if sheet.beats["offbeat"][entry - 1] > SWUNG else 6
         ticks = TICKS * entry + np.array([offbeat - 2 * TICKS, -TICKS, offbeat - TICKS])

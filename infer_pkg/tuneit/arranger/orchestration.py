@@ -23,10 +23,12 @@ def orchestrated(slots: Slots, sheet: LeadSheet, form: Form, kit: int) -> Slots:
     is_cymbal = is_drum & np.isin(pitch, HATS_AND_RIDES)
     has_sixteenths = 4 * np.sum(is_cymbal & (tick % OFFBEAT > 0)) > is_cymbal.sum()
     is_spare = (is_cymbal & (tick % (OFFBEAT if has_sixteenths else TICKS) > 0)) | ((pitch >= PERCUSSION) & ~is_cymbal)
+    may_be_fill = np.append(form.arrives, True)[sheet.bar[beat] + 1] & (sheet.beats["position"][beat] >= 2)
+    # In swing the cymbals keep the time, and what the drums add between the beats can wait.
+    is_comping = is_drum & (level == QUIET) & sheet.swings[beat] & ~is_cymbal & (tick > 0) & ~may_be_fill
     if kit <= LAST_WITH_STICKS:
-        may_be_fill = np.append(form.arrives, True)[sheet.bar[beat] + 1] & (sheet.beats["position"][beat] >= 2)
         pitch[is_light & np.isin(pitch, SNARE_DRUMS) & ~may_be_fill] = SIDE_STICK
-    return slots[((level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)) & ~(is_light & is_spare)]
+    return slots[((level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)) & ~(is_light & is_spare) & ~is_comping]
 
 
 def thinned(slots: Slots, sheet: LeadSheet, also: Mask) -> Slots:

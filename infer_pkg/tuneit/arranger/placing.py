@@ -16,7 +16,7 @@ OUT_OF_TURN = {2: 0.6, 4: 0.15, 8: 0.1, 16: 0.05}
 IN_THREES = np.array([0, 1, 2, 4, 4, 5, 8, 7, 8, 8, 10, 11])  # where each tick of a straight beat goes
 QUICKEST = 0.095  # seconds between sixteenths, in a style that is taken faster than its own song took it
 HALF_A_PASSAGE = 4  # bars
-FILLED = 0.4  # the share of the sections that a fill leads into, as in real songs
+FILLED = 0.35  # the share of the sections that a fill leads into, as in real songs
 PLAIN_FILL = np.array([38, 38, 47, 43])
 
 
@@ -145,8 +145,8 @@ def in_threes(sheet: LeadSheet) -> Mask:
 def _subdivided(slots: Slots, style: Style, sheet: LeadSheet) -> Slots:
     """A straight style goes into threes where the song does, and drops its sixteenths where they would be a blur."""
     beat, tick = np.divmod(slots["tick"], TICKS)
-    seconds = np.minimum(sheet.beats["seconds"], 60 / sheet.tempo * 1.2)[beat]
-    is_rushed = (seconds / 4 < QUICKEST) & (60 / sheet.tempo < seconds * 1.5) & (sheet.tempo > 1.15 * style.tempo)
+    tempo = 60 / np.median(sheet.beats["seconds"][beat]) if len(slots) else 0
+    is_rushed = tempo > max(15 / QUICKEST, 1.15 * style.tempo)
     is_quick = np.isin(tick, (3, 9) if style.offbeat <= SWUNG else (3, 4))
     moves = in_threes(sheet)[beat] & (style.offbeat <= SWUNG)
     before, end = moments(slots), _swung(slots["tick"] / TICKS + slots["length"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuneit.arranger.written import MELODY
+from tuneit.arranger.written import BASS, MELODY
 from tuneit.music.arrays import Floats, Ints, Mask, Notes, Times
 from tuneit.music.grid import Grid
 from tuneit.music.skyline import CHORD_SPREAD
@@ -14,6 +14,7 @@ from tuneit.performance.conductor import SYLLABLES, Event
 # The equal parts that a beat may have, and what each costs a reader, in beats of error.
 SIMPLE = {2: 0.0, 4: 0.03, 3: 0.07, 6: 0.25, 8: 0.25}
 COMPOUND = {3: 0.0, 6: 0.04, 2: 0.1, 4: 0.25, 12: 0.25}
+PUSH = 0.14  # seconds
 COLLISION = 0.3  # for two notes of a line that would fall together
 
 
@@ -29,11 +30,13 @@ def quantised(song: Song, grid: Grid, arranged_tracks: int) -> Song:
         struck = _with_chords_together(start, end)
         parts = _divisions(struck, np.isclose(np.diff(beats, append=np.inf), 1.5))
         onset = _snapped(struck, parts)
+        if is_tune and not song.notes["drum"].any():
+            onset = _without_pushes(onset, end, np.diff(song.seconds(beats))[onset.astype(int)])
         release = np.maximum(_snapped(end, parts), onset + 1 / parts[(onset + 1e-6).astype(int)])
         if is_tune:
             events = _with_syllables(events, notes["start"], _in_quarters(onset, beats))
         if track <= arranged_tracks and not notes["drum"].any():
-            release = _one_voice(onset, release)
+            release = _one_voice(onset, release, song.track_names.get(track) == BASS)
         notes["start"] = _in_quarters(onset, beats)
         notes["end"] = notes["held"] = _in_quarters(release, beats)
         tracks.append(_without_doubles(notes))
@@ -79,12 +82,21 @@ def _snapped(places: Floats, parts: Ints) -> Floats:
     return np.round(np.rint(places * own) / own, 9)
 
 
-def _one_voice(onset: Floats, release: Floats) -> Floats:
+def _without_pushes(onset: Floats, end: Floats, seconds: Floats) -> Floats:
+    """A long note that comes a quick sixteenth early is written on its beat, in place of a tie."""
+    following = np.append(onset, np.inf)[np.searchsorted(onset, onset, "right")]
+    is_long = np.minimum(end, following) >= np.ceil(onset) + 0.5
+    return np.where((onset % 1 >= 0.75) & is_long & (seconds / 4 < PUSH), np.ceil(onset), onset)
+
+
+def _one_voice(onset: Floats, release: Floats, is_bass: bool) -> Floats:
     """A chord's notes end together: with their last beat, or at the next note if that comes sooner."""
     strikes, strike = np.unique(onset, return_inverse=True)
     end = np.zeros(len(strikes))
     np.maximum.at(end, strike, release)
-    return np.minimum(np.ceil(end - 1e-6), np.append(strikes[1:], np.inf))[strike]
+    end, following = np.ceil(end - 1e-6), np.append(strikes[1:], np.inf)
+    # A bass is written to last through a beat's rest.
+    return np.where(following <= end + is_bass, following, end)[strike]
 
 
 def _without_doubles(notes: Notes) -> Notes:

@@ -1,7 +1,6 @@
 """Sets the parts out as named tracks on the style's instruments, beside the tracks that pass through."""
 
 from dataclasses import replace
-from itertools import cycle
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from tuneit.music.instruments import instrument
 from tuneit.music.parts import chosen_notes
 from tuneit.music.skyline import on_top
 from tuneit.music.song import Song, in_order, make_controls
+from tuneit.performance.balance import pans, volumes
 from tuneit.performance.conductor import conductor_events
 from tuneit.performance.expression import FIXED_PITCH, has_bends, melody_expression
 from tuneit.performance.leads import PIANO, lead_instrument
@@ -36,11 +36,6 @@ from tuneit.performance.timing import TIME_GRAIN, Timing, to_grain
 from tuneit.report.text import folded
 from tuneit.styles.style import Part
 
-VOLUMES = {MELODY: 112, ACCOMPANIMENT: 96, BASS: 100, FILLS: 96, DRUMS: 96}
-FURTHER_PARTS = 84
-CENTRE = 64
-# The tune, the bass and the drums are in the middle, and the other parts take turns at each side.
-SIDES = (48, 88, 32, 100, 40, 80)
 CHORDAL_MELODY = 0.1  # with more of its notes than this under others, a tune needs a keyboard
 FINEST_INPUT = 480  # ticks a beat; coarser files are multiplied up, so that swing fits
 
@@ -66,19 +61,22 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
     if len(free) < len(tracks.keys() & TRACK_OF_ROLE.values()):
         raise MidiError(f"{source.name}: the kept tracks leave too few MIDI channels for the arrangement")
     notes, controls, names = [passed.notes], [passed.controls], dict(passed.track_names)
-    closing, pans = np.array([_last_sound(source)]), _pans(tracks, written)
+    closing = np.array([_last_sound(source)])
+    parts = {name: _part_for(name, played, written) for name, played in tracks.items()}
+    volume = volumes(tracks, parts, timing.analysis)
+    pan = pans({name: part for name, part in parts.items() if len(tracks[name]) or name != FILLS})
     for track, (name, played) in enumerate(tracks.items(), 1):
         namesakes = [number for number in passed.track_names if folded(passed.track_name(number)) == folded(name)]
         is_needed = len(played) or (name in (MELODY, ACCOMPANIMENT, BASS) and not namesakes)
         if not is_needed or not (free or name == DRUMS):
             continue
-        part, played = _part_for(name, played, written), played[(played["start"] < closing - 0.05) | (name == MELODY)]
-        played["end"] = played["held"] = np.maximum(
-            np.minimum(played["end"], closing), played["start"] + 1 / TIME_GRAIN
-        )
-        volume = VOLUMES.get(name, FURTHER_PARTS)
-        own = [make_controls(np.zeros(2), [PROGRAM_CHANGE, CONTROL_CHANGE], [part.program, VOLUME], [0, volume])]
-        own.append(make_controls(np.zeros(1), CONTROL_CHANGE, PAN, pans.get(name, CENTRE)))
+        part, played = parts[name], played[(played["start"] < closing - 0.05) | (name == MELODY)]
+        played["end"] = np.maximum(np.minimum(played["end"], closing), played["start"] + 1 / TIME_GRAIN)
+        played["held"] = played["end"]
+        own = [
+            make_controls(np.zeros(1), PROGRAM_CHANGE, part.program, 0),
+            make_controls(np.zeros(2), CONTROL_CHANGE, [VOLUME, PAN], [volume[name], pan[name]]),
+        ]
         if name == MELODY and len(played) and part.program not in FIXED_PITCH:
             own.append(melody_expression(source.controls, played))
             own[-1]["time"] = timing.move(own[-1]["time"])
@@ -97,15 +95,6 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
         controls.append(messages[messages["time"] <= closing])
         names |= {track: name} | dict.fromkeys(namesakes, f"{name} (original)")
     return replace(passed, notes=in_order(np.concatenate(notes)), controls=np.concatenate(controls), track_names=names)
-
-
-def _pans(tracks: dict[str, Notes], written: Written) -> dict[str, int]:
-    """One instrument that plays both the bass and the chords stays in one place."""
-    is_one_player = (
-        written.parts.get(BASS, Part(PIANO)).program == written.parts.get(ACCOMPANIMENT, Part(PIANO)).program
-    )
-    central = (MELODY, BASS, DRUMS, *[ACCOMPANIMENT] * is_one_player)
-    return dict(zip((name for name, notes in tracks.items() if len(notes) and name not in central), cycle(SIDES)))
 
 
 def _part_for(name: str, notes: Notes, written: Written) -> Part:
