@@ -32,7 +32,8 @@ WORSE_FIT = 0.25  # the misfit a beat that a new chord may add
 RUB = 0.5  # the weight of the tune's notes a semitone from a tension that rules it out
 GRAZED = 0.05  # the weight of a note that only overlaps from next door
 SLOW_BEAT = 0.7  # seconds; a chord may last just one such beat
-NINTHS_ON_TWO_FIVES, NINTHS_EVERYWHERE = 0.4, 0.75  # boldness
+# From the first boldness ii and V get ninths. From the second every chord does, and neighbours may both change.
+MODERATE, BOLD = 0.4, 0.75
 
 
 class Span(NamedTuple):
@@ -72,7 +73,11 @@ def jazz_chords(spans: list[Span], fit: MelodyFit, analysis: Analysis, boldness:
     chosen: dict[int, Placed] = {}
     # Of equal offers the later go first, so that a repeat is the richer.
     for offer in sorted(offers, key=lambda offer: (-round(offer.worth, 2), -offer.row)):
-        if offer.new_beats <= room and not chosen.keys() & {offer.row - 1, offer.row, offer.row + 1}:
+        # An approach must arrive on the chord that it was aimed at.
+        moves_target = offer.chords[0][1] != spans[offer.row].chord and offer.row - 1 in chosen
+        has_lost_target = offer.row + 1 in chosen and chosen[offer.row + 1][0][1] != spans[offer.row + 1].chord
+        is_crowded = boldness < BOLD and chosen.keys() & {offer.row - 1, offer.row + 1}
+        if offer.new_beats <= room and not (offer.row in chosen or moves_target or has_lost_target or is_crowded):
             chosen[offer.row] = offer.chords
             room -= offer.new_beats
     return [placed for row, span in enumerate(spans) for placed in chosen.get(row, [(span.start, span.chord)])]
@@ -145,7 +150,7 @@ def _with_ninth(chord: Chord, span: Span, fit: MelodyFit, boldness: float) -> Ch
         return chord
     ninth = chord._replace(tensions=("9",))
     leads_on = chord.quality in (DOMINANT, MINOR_SEVENTH) and (span.following or chord).root == (chord.root + 5) % 12
-    is_wanted = boldness >= (NINTHS_ON_TWO_FIVES if leads_on or not span.following else NINTHS_EVERYWHERE)
+    is_wanted = boldness >= (MODERATE if leads_on or not span.following else BOLD)
     return ninth if is_wanted and span.scale >> (chord.root + 2) % 12 & 1 and not _rubs(ninth, span, fit) else chord
 
 

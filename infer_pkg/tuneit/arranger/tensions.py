@@ -9,8 +9,10 @@ from tuneit.music.chords import CHORD_TONES
 from tuneit.styles.band_notes import BASS, Strikes
 
 LOWEST_TENSION = 53
-# For each tension, in semitones over the root, the degrees that may give way to it: the bass has the root anyway.
-REPLACES = {1: (2, 0), 2: (1, 0), 3: (2, 0), 5: (7,), 6: (7,), 8: (9, 7), 9: (8, 7)}
+# For each tension, in semitones over the root, the moves that may reach it, best first: the bass has the root anyway.
+MOVES = {1: (-1, 1, 6), 2: (1, 2, 7), 3: (1, 3), 5: (-2,), 6: (-1,), 8: (-1, 1), 9: (1, 2)}
+ROOT, FIFTH = 0, 7
+HIGHER_TOP = 4  # semitones
 
 
 def with_tensions(slots: Slots, chosen: Indices, sounds: Mask, features: NoteFeatures, rules: Rules) -> Indices:
@@ -20,15 +22,16 @@ def with_tensions(slots: Slots, chosen: Indices, sounds: Mask, features: NoteFea
     strikes, chosen = Strikes.of(slots), chosen.copy()
     wanted &= ((slots["part"] > BASS) & (strikes.size > 1) & sounds)[:, None]
     for tension in np.flatnonzero(wanted.any(axis=0)).tolist():
-        for degree in REPLACES.get(tension, ()):
-            pitch, step = slots["pitch"] + chosen - REACH, tension - degree
+        for step in MOVES.get(tension, ()):
+            pitch, degree = slots["pitch"] + chosen - REACH, (tension - step) % 12
             degrees = (pitch - slots["root"]) % 12
             is_voiced = np.bincount(strikes.first, (degrees == tension) & sounds, len(slots))[strikes.first] > 0
-            is_allowed = np.pad(rules.allowed, ((0, 0), (3, 3)))[np.arange(len(slots)), chosen + step + 3]
-            # A note that contradicts the tension always goes.
-            is_free = ~is_voiced | (degree not in (0, 7))
-            rows = np.flatnonzero(
-                wanted[:, tension] & (degrees == degree) & is_free & is_allowed & (pitch + step >= LOWEST_TENSION)
+            # A note that contradicts the tension goes even if that is there already.
+            rows = np.flatnonzero(wanted[:, tension] & (degrees == degree) & ~(is_voiced & (degree in (ROOT, FIFTH))))
+            new, top = pitch[rows] + step, pitch[(strikes.first + strikes.size - 1)[rows]]
+            is_allowed = rules.allowed[rows, np.clip(chosen[rows] + step, 0, 2 * REACH)] & (
+                np.abs(new - slots["pitch"][rows]) <= REACH
             )
+            rows = rows[is_allowed & (new >= LOWEST_TENSION) & (new <= top + HIGHER_TOP)]
             chosen[rows[np.diff(strikes.first[rows], append=-1) != 0]] += step
     return chosen
