@@ -123,7 +123,13 @@ def _qualities(chord: Chord, following: Chord, scale: int) -> list[tuple[Chord, 
         choice = chord._replace(quality=quality)
         if not core & ~_tones(choice) and not _tones(choice) & ~(scale | core):
             shares.setdefault(choice, RAREST)
-    return [(choice, log(share)) for choice, share in shares.items()]
+    # The dominant of a minor chord stays one, whatever chromatic notes have crept into the scale.
+    leads_to_minor = context(chord, following) == "major 5 minor"
+    return [
+        (choice, log(share))
+        for choice, share in shares.items()
+        if not leads_to_minor or choice.quality in (chord.quality, DOMINANT)
+    ]
 
 
 def _contradicts(new: Chord, old: Chord, fit: MelodyFit, start: float, end: float) -> bool:
@@ -227,7 +233,11 @@ def _approaches(chord: Chord, target: Chord, scale: int) -> list[tuple[tuple[Cho
         chords = tuple(on_root(one, chord.root) for one in own)
         # A dominant must not be robbed of its third just before it resolves.
         is_weakened = chord.quality == DOMINANT and chords[-1].quality != DOMINANT and target.root != chord.root
-        if not is_weakened and all(_leads_to(*pair, scale) for pair in pairwise([*chords, target])):
+        if (
+            not is_weakened
+            and chords[0].row != chord.row
+            and all(_leads_to(*pair, scale) for pair in pairwise([*chords, target]))
+        ):
             found.append((chords, log(share)))
     return found
 

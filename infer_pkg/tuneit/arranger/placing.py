@@ -25,7 +25,7 @@ def place_style(style: Style, sheet: LeadSheet, form: Form) -> Slots:
     group, beat_in_pattern, turn = _groups(style.bar_beats, sheet, form)
     bar = sheet.bar[np.flatnonzero(np.diff(group, prepend=-1))]
     turn = turn + HALF_A_PASSAGE * _varies(form)[bar]
-    pattern = _patterns(style, sheet, form.level[bar], turn, group, beat_in_pattern)
+    pattern = _patterns(style, sheet, _kinds_by_fullness(style)[form.level[bar]], turn, group, beat_in_pattern)
     playing = ~form.resting & (np.arange(len(group)) < (len(group) if form.ending is None else form.ending))
     slots = _beats_of(style, np.flatnonzero(playing), (pattern[group] * style.bar_beats + beat_in_pattern)[playing])
 
@@ -49,6 +49,13 @@ def place_style(style: Style, sheet: LeadSheet, form: Form) -> Slots:
         last["tick"], last["length"] = form.ending * TICKS, np.where(last["part"] == DRUMS, 1, len(group) - form.ending)
         slots = np.append(slots, last)
     return slots[by_part(slots)]
+
+
+def _kinds_by_fullness(style: Style) -> Indices:
+    """Its three levels from the sparsest, since a style whose parts come from several songs may have them mixed."""
+    kinds = style.bars["kind"]
+    weight = np.bincount(kinds[style.notes["tick"] // style.bar_ticks], style.notes["velocity"], FILL)[:FILL]
+    return np.argsort(weight / np.maximum(np.bincount(kinds, None, FILL)[:FILL], 1), kind="stable")
 
 
 def _gets_fill(form: Form) -> Mask:

@@ -10,7 +10,7 @@ from tuneit.styles.band_notes import BASS, Strikes
 
 LOWEST_TENSION = 53
 # For each tension, in semitones over the root, the moves that may reach it, best first: the bass has the root anyway.
-MOVES = {1: (-1, 1, 6), 2: (1, 2, 7), 3: (1, 3), 5: (-2,), 6: (-1,), 8: (-1, 1), 9: (1, 2)}
+MOVES = {1: (-1, 1, 6, -6), 2: (1, 2, 7, -5), 3: (1, 3), 5: (-2,), 6: (-1,), 8: (-1, 1), 9: (1, 2)}
 ROOT, FIFTH = 0, 7
 HIGHER_TOP = 4  # semitones
 

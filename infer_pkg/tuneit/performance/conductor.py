@@ -7,7 +7,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.harmony import chords_at
-from tuneit.analysis.markers import marked_chords
+from tuneit.analysis.markers import marked_chords, marked_sections
 from tuneit.music.chord_symbols import symbol
 from tuneit.music.grid import Signatures, metre_of
 from tuneit.music.skyline import near
@@ -40,7 +40,7 @@ def conductor_events(analysis: Analysis, timing: Timing | None) -> list[Event]:
         events.append((0.0, mido.MetaMessage("key_signature", key=key.signature)))
     events += _time_signatures(analysis.bars.signatures or {})
 
-    named = np.array([time for time, message in events if message.type == "marker"])
+    named = np.array(list(marked_sections(song, old_chords)))
     starts = analysis.grid.bar_lines[list(analysis.sections)]
     markers = [
         (time, f"Section {name}")

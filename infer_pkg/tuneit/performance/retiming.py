@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
-from tuneit.analysis.pulse import on_grid
+from tuneit.analysis.pulse import on_grid, recounted
 from tuneit.music.arrays import Times
 from tuneit.music.chords import Change
 from tuneit.music.grid import Grid, Signatures
@@ -48,6 +48,9 @@ def on_regular_grid(analysis: Analysis) -> Analysis:
             return analysis
         return _moved(analysis, lambda times: times - lag, replace(grid, times=grid.times - lag), signatures or None)
 
+    # A tracker that is in doubt may count half as fast as a player would.
+    analysis = analysis if grid.compound[0] else recounted(analysis)
+    grid = analysis.grid
     beat = 1.5 if grid.compound[0] else 1.0
     times = beat * (grid.position[0] + np.arange(len(grid) + 1.0))
     # Whatever lies outside the tracked beats keeps its distance from them.

@@ -1,5 +1,3 @@
-from functools import cache
-
 import numpy as np
 import pytest
 
@@ -9,9 +7,8 @@ from making import GREENSLEEVES, backing, band_file, line, part, rewritten, rows
 from tuneit.music.general_midi import CRASHES, SNARES, TOMS
 
 
-@cache
-def song(genre):
-    return arranged(genre, style=max(tuneit.list_styles(genre), key=lambda style: len(style.instruments)).name)
+def largest_band(genre):
+    return max(tuneit.list_styles(genre), key=lambda style: len(style.instruments)).name
 
 
 def hits(after, pitches):
@@ -20,7 +17,8 @@ def hits(after, pitches):
 
 @pytest.mark.parametrize("genre", ["pop", "country"])
 def test_a_chorus_is_fuller_than_a_verse_and_has_more_parts(genre):
-    verse, chorus = between(song(genre).notes, 0, 28), between(song(genre).notes, 160, 188)
+    notes = arranged(genre, style=largest_band(genre)).notes
+    verse, chorus = between(notes, 0, 28), between(notes, 160, 188)
     assert len(chorus) > 1.3 * len(verse)
     assert len(set(verse["track"])) == 4 < len(set(chorus["track"]))
 
@@ -28,7 +26,7 @@ def test_a_chorus_is_fuller_than_a_verse_and_has_more_parts(genre):
 def test_the_band_follows_the_energy_of_the_input():
     sections = [("A", VERSE)] * 4
     tune = [(*note, 110 if 32 <= note[0] < 64 else 50) for note in chord_tune(sections)]
-    notes = arranged("pop", sections, tune).notes
+    notes = arranged("pop", sections, tune, style=largest_band("pop")).notes
     assert len(between(notes, 32, 60)) > 1.1 * max(len(between(notes, start, start + 28)) for start in (0, 64))
 
 
@@ -55,11 +53,12 @@ def test_the_bass_runs_up_or_down_into_a_chorus():
 
 
 def test_a_repeated_section_is_alike_and_no_copy():
-    drums = part(arranged("jazz", [("A", VERSE)] * 6, style="swing"), "Drums")
-    times = [set(rows(between(drums, start, start + 28), "start", "pitch")) for start in range(0, 192, 32)]
-    bars = [{(round(time % 32, 1), pitch) for time, pitch in own} for own in times]
-    likeness = [len(bars[n] & bars[n + 1]) / len(bars[n] | bars[n + 1]) for n in range(5)]
-    assert 0.4 < max(likeness) < 1
+    # The example's seventh and eighth bars have one more chord than its others.
+    beats = [n for n in range(32) if n % 4 != 3 or n >= 24]
+    example = {0: chord_tune([("A", VERSE)]), 1: [(n, n + 0.8, pitch) for n in beats for pitch in (55, 60, 64)]}
+    chords = part(arranged(None, [("A", VERSE)] * 3, like=band_file(example)), "Accompaniment")
+    first, second = (set(onsets(between(chords, start, start + 32)) - start) for start in (0, 32))
+    assert 0.8 < len(first & second) / len(first | second) < 1
 
 
 def test_the_accompaniment_thins_under_a_busy_tune():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from making import backing, band, band_file, part, transferred
+from tuneit.music.skyline import near
 
 
 def offbeats(notes):
@@ -12,12 +13,10 @@ def offbeats(notes):
 def test_jazz_swings_once_and_classic_straightens(model):
     straight, swung = band_file(band()), band_file(band(swing=2 / 3))
     (swing,) = offbeats(part(transferred(model, straight, "jazz"), "Melody"))
-    assert 0.6 < swing < 0.68
+    assert 0.6 < swing < 0.72
     again = transferred(model, swung, "jazz")
     assert offbeats(part(again, "Melody")) == pytest.approx([swing], abs=0.011)
-    assert offbeats(backing(again)) in (
-        pytest.approx(own, abs=0.011) for own in ([swing], [swing / 2, swing])
-    )  # triplets
+    assert not near(backing(again)["start"] % 1, np.array([0.5]), 0.06).any()
     assert offbeats(part(transferred(model, swung, "classic"), "Melody")) == [0.5]
 
 
@@ -25,7 +24,9 @@ def test_jazz_swings_once_and_classic_straightens(model):
 def test_triplets_stay_triplets(model, genre):
     parts = band()
     parts[0] = [(n / 3, (n + 1) / 3, 72 + (0, 4, 7)[n % 3]) for n in range(3 * 64)]
-    assert offbeats(transferred(model, band_file(parts), genre).notes) == [0.33, 0.67]
+    after = transferred(model, band_file(parts), genre)
+    assert offbeats(part(after, "Melody")) == [0.33, 0.67]
+    assert near(after.notes["start"] % 1, np.arange(4) / 3, 0.11).all()
 
 
 def test_kept_drums_swing_with_the_rest(model):

@@ -16,10 +16,10 @@ def tempos(song):
 
 
 def free_time(parts):
-    """Played at about 100 a minute, with some give, into a file that says 140."""
+    """Played at about 80 a minute, with some give, into a file that says 140."""
 
     def played(time):
-        return 0.3 + 1.37 * time + 0.2 * np.sin(time / 3)
+        return 0.3 + 1.77 * time + 0.5 * np.sin(time / 4.3)
 
     return band_file({channel: [(played(a), played(b), p) for a, b, p in notes] for channel, notes in parts.items()})
 

@@ -17,7 +17,8 @@ ONE = [("A", f"{VERSE} {VERSE}")]
 def pianist(*setup, velocities=(70,)):
     """An example that plays a chord on every beat."""
     chords = [(n, n + 0.8, pitch, velocities[n % len(velocities)]) for n in range(64) for pitch in (55, 60, 64)]
-    return song_file(player("Melody", 0, ode()[0], program=73), player("Piano", 1, chords, *setup, program=0))
+    bass = player("Bass", 2, [(n, n + 4, 36) for n in range(0, 64, 4)], program=33)
+    return song_file(player("Melody", 0, ode()[0], program=73), player("Piano", 1, chords, *setup, program=0), bass)
 
 
 def setting(song, name, number):
@@ -42,7 +43,11 @@ def test_classic_accents_the_beat_and_jazz_the_off_beat():
 def test_the_band_keeps_its_patterns_accents_or_else_marks_the_metre_and_the_phrase():
     def by_beat(example):
         chords = between(part(arranged(None, ONE, like=example), "Accompaniment"), 0, 48)
-        return chords["velocity"].reshape(3, 4, 4, 3).mean(axis=(0, 3))
+        return (
+            np.array([between(chords, beat, beat + 1)["velocity"].mean() for beat in range(48)])
+            .reshape(3, 4, 4)
+            .mean(axis=0)
+        )
 
     backbeat, flat = by_beat(pianist(velocities=(60, 90))), by_beat(pianist())
     assert backbeat[:, 1::2].min() > 1.2 * backbeat[:, ::2].max()
