@@ -34,6 +34,10 @@ def score(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="MIDI files, folders of them, or - for stdin.")
     ],
+    genres: Annotated[
+        str | None,
+        typer.Option(metavar="A,B,...", help="Choose among only these.", show_default="every genre, and other"),
+    ] = None,
     classifier: Annotated[
         str | None, typer.Option(metavar="NAME", help="One that tuneit info lists.", show_default="the model's first")
     ] = None,
@@ -47,26 +51,27 @@ def score(
     device: DeviceOption = "auto",
     force: ForceOption = False,
 ) -> None:
-    """Give the genre of each file, with a probability for every genre."""
+    """Give the genre of each file with a probability for every genre, and its duration, tempo, metre and key."""
     from tuneit.cli.score_rows import row_writer, rows_of
+    from tuneit.genre.scores import make_scorer
 
     loaded = tuneit.load_model(model, device)
-    genres = loaded.classifier_entry(classifier).genres
+    chosen = make_scorer(loaded, classifier, genres).genres
     if file := checked_output(output, paths, force):
         kind = kind or Format.__members__.get(file.suffix.lower().removeprefix("."))
     results = chain.from_iterable(
-        [_score_stdin(loaded, classifier)]
+        [_score_stdin(loaded, classifier, chosen)]
         if is_stream
-        else tuneit.score_many(group, model=loaded, classifier=classifier, jobs=jobs)
+        else tuneit.score_many(group, model=loaded, classifier=classifier, genres=chosen, jobs=jobs)
         for is_stream, group in groupby(paths, lambda path: str(path) == STREAM)
     )
     first, failed = next(results, None), False
     if first is None:
         raise TuneitError(f"{paths[0]}: no MIDI files found")
     with opened(file) as stream:
-        write = row_writer(kind or Format.table, stream, genres, phrases)
+        write = row_writer(kind or Format.table, stream, chosen, phrases)
         for result in chain([first], results):
-            for row in rows_of(result, genres, phrases):
+            for row in rows_of(result, chosen, phrases):
                 write(row)
             for repair in result.repairs:
                 notice(f"{result.path}: {repair}")
@@ -77,9 +82,9 @@ def score(
         raise typer.Exit(FAILED)
 
 
-def _score_stdin(model: "tuneit.Model", classifier: str | None) -> "tuneit.Score":
+def _score_stdin(model: "tuneit.Model", classifier: str | None, genres: list[str]) -> "tuneit.Score":
     path = Path(STREAM)
     try:
-        return replace(tuneit.score(source_of(path), model=model, classifier=classifier), path=path)
+        return replace(tuneit.score(source_of(path), model=model, classifier=classifier, genres=genres), path=path)
     except MidiError as error:
         return tuneit.Score(path, error=str(error).partition(": ")[2])

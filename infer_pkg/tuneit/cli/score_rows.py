@@ -5,12 +5,14 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
-from tuneit.batch.scoring import Score
+from tuneit.genre.scores import Score
 from tuneit.report.text import printable
 from tuneit.runtime.classifier import likeliest
 
 Row = dict[str, Any]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# With their widths in a table. They follow `error`, so that a program that counts columns need not know of them.
+FACTS = {"duration": 8, "tempo": 5, "metre": 5, "key": 8}
 
 
 def rows_of(result: Score, genres: list[str], by_phrase: bool) -> Iterator[Row]:
@@ -22,6 +24,7 @@ def rows_of(result: Score, genres: list[str], by_phrase: bool) -> Iterator[Row]:
             | {"genre": likeliest(odds) if odds else None}
             | {g: odds.get(g) for g in genres}
             | {"error": result.error}
+            | {name: getattr(result, name) for name in FACTS}
         )
 
 
@@ -32,22 +35,29 @@ def row_writer(kind: str, stream: TextIO, genres: list[str], by_phrase: bool) ->
         return lambda row: print(json.dumps(row), file=stream)
     if kind == "csv":
         writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(map(_inert, ["path", *phrase, "genre", *genres, "error"]))
+        writer.writerow(map(_inert, ["path", *phrase, "genre", *genres, "error", *FACTS]))
         # "./" keeps a spreadsheet from running a file's name, and the path still leads to the file.
         return lambda row: writer.writerow(_inert(cell, "./" if name == "path" else "'") for name, cell in row.items())
 
     # Rows are printed as they come, so the column of unknown width goes last.
-    columns, width = ["genre", *genres, *phrase], max(map(len, ["phrase", *genres]))
+    widths = {"genre": max(map(len, ["genre", *genres]))} | {name: max(len(name), 4) for name in [*genres, *phrase]}
+    widths |= FACTS
 
     def print_line(cells: list[str], last: str) -> None:
-        print(printable("  ".join([*(cell.ljust(width) for cell in cells), last])), file=stream)
+        print(printable("  ".join([*map(str.ljust, cells, widths.values()), last])), file=stream)
 
     def print_row(row: Row) -> None:
-        cells = [f"{row[name]:.2f}" if isinstance(row[name], float) else str(row[name] or "-") for name in columns]
+        cells = [_shown(name, row[name]) for name in widths]
         print_line(cells, row["path"] + (f"  (error: {row['error']})" if row["error"] else ""))
 
-    print_line(columns, "path")
+    print_line(list(widths), "path")
     return print_row
+
+
+def _shown(column: str, value: object) -> str:
+    if not isinstance(value, float):
+        return str(value or "-")
+    return "{}:{:02}".format(*divmod(round(value), 60)) if column == "duration" else f"{value:.2f}"
 
 
 def _inert(cell: object, prefix: str = "'") -> object:
