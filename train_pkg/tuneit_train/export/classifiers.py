@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from onnx import helper, numpy_helper
 from torch.export import Dim
 
 from tuneit.errors import TuneitError
@@ -13,11 +14,12 @@ from tuneit.music.arrays import (
 )
 from tuneit.runtime.classifier import Classifier
 from tuneit.runtime.devices import Session
-from tuneit.runtime.manifest import FLAT_ROLL, ONSET_ROLL
+from tuneit.runtime.manifest import FLAT_ROLL, HISTOGRAMS, ONSET_ROLL, Network
 from tuneit_train.classifiers.paper import genre_accuracy
-from tuneit_train.classifiers.train import CONVERTED, REFERENCE, load_cnn
+from tuneit_train.classifiers.train import CONVERTED, REFERENCE, load_cnn, load_ensemble
 from tuneit_train.export.onnx_files import (
     HALF_TOLERANCE,
+    LARGE_MATRIX,
     check_match,
     in_half_precision,
     torch_to_onnx,
@@ -42,10 +44,11 @@ def export_classifier(run: Path) -> tuple[onnx.ModelProto, onnx.ModelProto | Non
     try:
         with np.load(run / REFERENCE) as reference:
             cells, labels, expected = reference["cells"], reference["labels"], reference["probabilities"]
-        graph = _cnn_graph(run) if kind == "cnn" else onnx.ModelProto.FromString((run / CONVERTED).read_bytes())
+        graph = {"cnn": _cnn_graph, "ensemble": _ensemble_graph}.get(kind, _converted_graph)(run)
     except OSError as error:
         raise TuneitError(f"{error.filename}: missing from the run") from error
-    encoding, cut = ONSET_ROLL if kind == "cnn" else FLAT_ROLL, np.stack([cells > 0, cells > 1], axis=1)
+    encoding = {"cnn": ONSET_ROLL, "ensemble": HISTOGRAMS}.get(kind, FLAT_ROLL)
+    cut = cells if encoding == HISTOGRAMS else np.stack([cells > 0, cells > 1], axis=1)
 
     def answers(model: onnx.ModelProto, count: int | None = CHECKED_PHRASES) -> Probabilities:
         return Classifier(Session(model.SerializeToString()), [], encoding).probabilities(cut[:count])
@@ -64,6 +67,30 @@ def export_classifier(run: Path) -> tuple[onnx.ModelProto, onnx.ModelProto | Non
         if before - after < QUANTISING_MAY_COST:
             return small, None, encoding, {"int8_cost_in_points": round(float(before - after), 2)}
     return graph, None, encoding, {}
+
+
+def default_first(classifiers: dict[str, Network]) -> dict[str, Network]:
+    """The ensemble and then the CNN, unless the CNN knows a genre that the ensemble does not."""
+    known = {name: set(network.genres) for name, network in classifiers.items()}
+    names = ["ensemble", "cnn"] if known.get("cnn", set()) <= known.get("ensemble", set()) else ["cnn", "ensemble"]
+    return {name: classifiers[name] for name in names if name in classifiers} | classifiers
+
+
+def _converted_graph(run: Path) -> onnx.ModelProto:
+    return onnx.ModelProto.FromString((run / CONVERTED).read_bytes())
+
+
+def _ensemble_graph(run: Path) -> onnx.ModelProto:
+    """Its large matrix is stored in float16, which halves the file, and widened as it loads."""
+    network = load_ensemble(run)
+    example = {"histograms": torch.zeros(2, len(network.centre))}
+    model = torch_to_onnx(network, example, ["probabilities"], [{0: Dim("batch")}])
+    for matrix in model.graph.initializer:
+        if np.prod(matrix.dims) >= LARGE_MATRIX:
+            name, stored = matrix.name, f"{matrix.name}_half"
+            matrix.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(matrix).astype(np.float16), stored))
+            model.graph.node.insert(0, helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
+    return model
 
 
 def _cnn_graph(run: Path) -> onnx.ModelProto:
