@@ -8,12 +8,13 @@ from tuneit.errors import DeviceError, MidiError, ModelError, TuneitError, Usage
 
 if TYPE_CHECKING:
     from tuneit.analysis.chart import Chart
-    from tuneit.api import Rewrite, Score, chart, list_styles, piano_rolls, rewrite, score
+    from tuneit.api import Rewrite, chart, list_styles, piano_rolls, rewrite
     from tuneit.arranger.settings import Settings
     from tuneit.batch.auditioning import audition
     from tuneit.batch.scoring import score_many
     from tuneit.batch.sidecars import compare, render_audio
     from tuneit.batch.transferring import Transfer, transfer, transfer_many
+    from tuneit.genre.scores import Score, score
     from tuneit.runtime.model import Model, load_model
 
 # Unless it finds this as it loads, ONNX Runtime stores a device identifier and reports to Microsoft.
@@ -47,12 +48,13 @@ __all__ = [
 ]
 _MODULES = {
     "analysis.chart": ("Chart",),
-    "api": ("Rewrite", "Score", "chart", "list_styles", "piano_rolls", "rewrite", "score"),
+    "api": ("Rewrite", "chart", "list_styles", "piano_rolls", "rewrite"),
     "arranger.settings": ("Settings",),
     "batch.auditioning": ("audition",),
     "batch.scoring": ("score_many",),
     "batch.sidecars": ("compare", "render_audio"),
     "batch.transferring": ("Transfer", "transfer", "transfer_many"),
+    "genre.scores": ("Score", "score"),
     "runtime.model": ("Model", "load_model"),
 }
 

@@ -18,10 +18,10 @@ from tuneit.batch.sources import Source, load_chart, path_of, read_midi
 from tuneit.batch.stamp import stamped, transfer_stamp
 from tuneit.errors import MidiError, UsageError
 from tuneit.midi.write import midi_bytes
-from tuneit.music.arrays import Features, Indices, Probabilities
+from tuneit.music.arrays import Features
 from tuneit.report.style_list import StyleInfo, describe_style
 from tuneit.report.summary import Summary, summarise
-from tuneit.runtime.classifier import Classifier, likeliest, played_phrases
+from tuneit.runtime.classifier import likeliest, played_phrases
 from tuneit.runtime.genres import match_genre
 from tuneit.runtime.model import Model, ModelLike, as_model, shipped_model
 from tuneit.styles.choose import named_style
@@ -49,17 +49,6 @@ class Rewrite(Summary):
         check_output(output, filter(None, (self.input, self.example)), force)
         write_atomically(output, self.content)
         return output
-
-
-@dataclass(frozen=True)
-class Score:
-    path: Path | None  # None for a song that came from memory
-    genre: str | None = None
-    probabilities: dict[str, float] = field(default_factory=dict)
-    # By phrase, counted from 0 in steps of 16 quarter notes. Near-empty phrases are absent.
-    phrases: dict[int, dict[str, float]] = field(default_factory=dict)
-    repairs: tuple[str, ...] = ()
-    error: str | None = None
 
 
 def rewrite(
@@ -95,16 +84,8 @@ def chart(
     return make_chart(analysis, path_of(source))
 
 
-def score(source: Source, *, model: ModelLike = None, classifier: str | None = None) -> Score:
-    """The song's genre. Raises MidiError if it has none."""
-    model = as_model(model)
-    network, song = model.classifier(classifier), read_midi(source)
-    numbers, rolls = played_phrases(song, model)
-    return make_score(path_of(source), network, numbers, network.probabilities(rolls), song.repairs)
-
-
 def piano_rolls(source: Source) -> Features:
-    """What the classifiers hear: the phrases that hold music, as float32 of shape (phrases, 2, 64, 84).
+    """What the CNN and the MLP hear: the phrases that hold music, as float32 of shape (phrases, 2, 64, 84).
 
     Channel 0 is the notes that sound and channel 1 their onsets, on sixteenths, from MIDI note 24 up.
     """
@@ -138,11 +119,3 @@ def checked_wishes(
 
 def example_path(settings: Settings) -> Path | None:
     return settings.like.path if isinstance(settings.like, Style) else None
-
-
-def make_score(
-    path: Path | None, classifier: Classifier, numbers: Indices, odds: Probabilities, repairs: tuple[str, ...]
-) -> Score:
-    overall = classifier.by_genre(odds.mean(axis=0))
-    by_phrase = dict(zip(numbers.tolist(), map(classifier.by_genre, odds), strict=True))
-    return Score(path, likeliest(overall), overall, by_phrase, repairs)

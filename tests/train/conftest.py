@@ -12,7 +12,7 @@ def corpus(tmp_path_factory):
     root = tmp_path_factory.mktemp("corpus")
     for genre in ("Stomp", "ripple"):
         (root / genre).mkdir()
-        for number in range(12):
+        for number in range(13):
             parts = band(number, swing=2 / 3) if genre == "Stomp" else broken_chords(band(100 + number))
             (root / genre / f"{number}{genre}.mid").write_bytes(band_file(parts))
     return root

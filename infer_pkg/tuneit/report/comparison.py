@@ -67,9 +67,9 @@ def _same_notes(notes: Notes, tune: Notes, likely: Mask) -> Mask:
 
 def _genres(analysis: Analysis, model: Model) -> dict[str, Any]:
     """Each phrase is its start, its end, and a probability for each genre."""
-    if not model.manifest.classifiers:
+    if not (classifier := model.judge()):
         return {"genres": [], "phrases": []}
-    song, grid, classifier = analysis.song, analysis.grid, model.classifier()
+    song, grid = analysis.song, analysis.grid
     numbers, cut = played_phrases(song, model)
     edges = (numbers[:, None] + np.arange(2)) * float(PHRASE_BEATS)
     if grid.free_time:

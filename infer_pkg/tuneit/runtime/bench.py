@@ -32,7 +32,7 @@ from tuneit.music.arrays import (
 )
 from tuneit.music.piano_roll import PHRASE_BEATS, SOUNDING
 from tuneit.music.song import groups
-from tuneit.runtime.classifier import played_phrases
+from tuneit.runtime.classifier import encode, played_phrases
 from tuneit.runtime.devices import Session
 from tuneit.runtime.model import Model
 from tuneit.styles.band_notes import DRUMS
@@ -112,7 +112,8 @@ def _networks(model: Model, analysis: Analysis) -> Iterator[tuple[str, Session, 
         if network.cpu_only and model.device == "cuda":
             continue
         classifier = model.classifier(name)
-        yield name, classifier.session, "probabilities", [[classifier.inputs(roll)] for roll in cut]
+        heard = encode(analysis.song, network.encoding, model)[1][:, None]
+        yield name, classifier.session, "probabilities", [[classifier.inputs(phrase)] for phrase in heard]
 
 
 def _latencies(

@@ -13,8 +13,13 @@ MANIFEST = "manifest.json"
 SHEET = "sheet"  # only its styles are used
 # What a network takes: the notes that a band is to play, a two-channel roll, a one-channel roll, or that as a vector.
 SLOTS, ONSET_ROLL, ROLL, FLAT_ROLL = "slots", "onset-roll", "roll", "flat-roll"
+HISTOGRAMS = "histograms"  # of a whole band; such a classifier has a last class for music of none of its genres
 ANALYSIS = "analysis"  # each of those networks takes its own features
-ENCODINGS = {"generators": (SLOTS, SHEET, ROLL), "classifiers": (ONSET_ROLL, FLAT_ROLL), "analysis": (ANALYSIS,)}
+ENCODINGS = {
+    "generators": (SLOTS, SHEET, ROLL),
+    "classifiers": (HISTOGRAMS, ONSET_ROLL, FLAT_ROLL),
+    "analysis": (ANALYSIS,),
+}
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,10 @@ from tuneit.music.arrays import OnnxValue, Scores
 from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
 from tuneit.music.song import Song
 from tuneit.runtime.batching import BatchingSession
-from tuneit.runtime.classifier import Classifier, played_phrases
+from tuneit.runtime.classifier import Classifier, classes_of, played_phrases
 from tuneit.runtime.devices import Session, check_device, missing_for_cuda
 from tuneit.runtime.genres import match_genre
-from tuneit.runtime.manifest import ROLL, SHEET, SLOTS, Manifest, Network, read_manifest
+from tuneit.runtime.manifest import HISTOGRAMS, ROLL, SHEET, SLOTS, Manifest, Network, read_manifest
 from tuneit.styles.format_1 import migrated_styles
 from tuneit.styles.style import Style, styles_from_json
 
@@ -82,13 +82,17 @@ class Model:
 
     def classifier(self, name: str | None = None) -> Classifier:
         network = self.classifier_entry(name)
-        return Classifier(self._session(network), network.genres, network.encoding)
+        return Classifier(self._session(network), classes_of(network), network.encoding)
+
+    def judge(self) -> Classifier | None:
+        """For transfers. It hears only pitches, so that choosing the right instruments is not enough."""
+        names = [name for name, network in self.manifest.classifiers.items() if network.encoding != HISTOGRAMS]
+        return self.classifier(names[0]) if names else None
 
     def genre_of(self, song: Song) -> dict[str, float]:
-        """Empty if the model has no classifier, or the song no notes."""
-        if not self.manifest.classifiers or not len(song.pitched):
+        """Empty if the model has no judge, or the song no notes."""
+        if not (classifier := self.judge()) or not len(song.pitched):
             return {}
-        classifier = self.classifier()
         return classifier.by_genre(classifier.probabilities(played_phrases(song, self)[1]).mean(axis=0))
 
     def analysis_session(self, network: str) -> Session:

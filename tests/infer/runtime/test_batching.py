@@ -9,6 +9,7 @@ from making import GREENSLEEVES, ODE, SAINTS
 from tuneit.batch.scoring import score_across_songs
 from tuneit.batch.sources import read_midi
 from tuneit.batch.workers import parallel_map
+from tuneit.genre.scores import make_scorer
 from tuneit.runtime.batching import BatchingSession
 from tuneit.runtime.classifier import played_phrases
 from tuneit.runtime.devices import Session
@@ -17,7 +18,7 @@ from tuneit.runtime.model import SHIPPED
 
 def test_batching_across_songs_gives_the_same_scores(model, folder):
     alone = list(tuneit.score_many(folder, jobs=1))
-    together = list(score_across_songs([score.path for score in alone], model, jobs=1))
+    together = list(score_across_songs([score.path for score in alone], make_scorer(model), jobs=1))
     assert [(score.genre, score.error) for score in together] == [(score.genre, score.error) for score in alone]
     assert together[-1].probabilities == pytest.approx(alone[-1].probabilities, abs=1e-3)
 
@@ -26,7 +27,7 @@ def test_songs_that_wait_for_the_device_share_a_batch(model, monkeypatch):
     session, sizes = BatchingSession((SHIPPED / "cnn.onnx").read_bytes()), []
     run_for = Session.run_for
     songs = [played_phrases(read_midi(path), model)[1].astype(np.float32) for path in (ODE, SAINTS, GREENSLEEVES)]
-    alone = [model.classifier().probabilities(song) for song in songs]
+    alone = [model.judge().probabilities(song) for song in songs]
     monkeypatch.setattr(Session, "run_for", lambda *call: sizes.append(len(call[2])) or run_for(*call))
     with ThreadPoolExecutor(4) as pool:
         with session.device_lock:

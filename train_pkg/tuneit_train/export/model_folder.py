@@ -12,7 +12,7 @@ from tuneit.errors import TuneitError
 from tuneit.runtime.manifest import ANALYSIS, MANIFEST, Manifest, Network, checksum, read_manifest
 from tuneit.runtime.model import SHIPPED
 from tuneit_train.export.analysis import export_analysis
-from tuneit_train.export.classifiers import export_classifier
+from tuneit_train.export.classifiers import default_first, export_classifier
 from tuneit_train.export.generators import export_generators
 from tuneit_train.json_files import write_json
 from tuneit_train.runs import DESCRIPTION, read_run
@@ -77,11 +77,10 @@ def export(runs: list[Path], out: Path, force: bool = False) -> Manifest:
                 if ours.setdefault(name, network) is network:
                     files |= {file: (folder / file).read_bytes() for file in network.files}
     genres = sorted({*generators, *(genre for network in classifiers.values() for genre in network.genres)})
-    cnn_first = dict(sorted(classifiers.items(), key=lambda item: item[0] != "cnn"))
     manifest = Manifest(
         genres,
         dict(sorted(generators.items())),
-        cnn_first,
+        default_first(classifiers),
         {name: checksum(content) for name, content in files.items()},
         analysis,
     )
