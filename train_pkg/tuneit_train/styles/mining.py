@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
-from tuneit.music.arrays import Features
+from tuneit.music.arrays import Features, Floats
 from tuneit.music.general_midi import GUITARS
 from tuneit.music.song import groups
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, Strikes, by_part
@@ -29,14 +29,15 @@ class Candidate:
     relatives: float  # the geometric mean over its rhythm section's patterns
     steadiness: float
     profile: Features  # the rhythm section's mean signature
+    traits: Floats
+    oddness: float = 0.0  # the mean distance of its traits from the genre's usual ones, in standard deviations
 
     @property
     def worth(self) -> float:
-        grooves = np.sum(self.style.bars["kind"] < FILL)
-        has_fill = FILL in self.style.bars["kind"]
-        return float(
-            np.log(self.relatives + 1) / 2 + 4 * self.steadiness + min(grooves / ENOUGH_BARS, 1) + 0.5 * has_fill
-        )
+        """The commonest patterns of all are the emptiest, which oddness weighs against."""
+        grooves, has_fill = np.sum(self.style.bars["kind"] < FILL), FILL in self.style.bars["kind"]
+        variety = min(grooves / ENOUGH_BARS, 1) + 0.5 * has_fill
+        return float(np.log(self.relatives + 1) / 4 + 4 * self.steadiness + variety - 2 * self.oddness)
 
 
 def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | None = None) -> list[Candidate]:
@@ -63,6 +64,9 @@ def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | Non
                         _candidate(_tightened(replace(style, leads=leads, strict=not has_drums)), relatives, group)
                     )
         if found:
+            traits = np.array([candidate.traits for candidate in found])
+            oddness = np.mean(np.abs(traits - np.median(traits, axis=0)) / (traits.std(axis=0) + 1e-6), axis=1)
+            found = [replace(candidate, oddness=own) for candidate, own in zip(found, oddness.tolist(), strict=True)]
             return sorted(found, key=lambda candidate: -candidate.worth)
     return []
 
@@ -90,7 +94,20 @@ def _candidate(style: Style, relatives: Relatives, group: int) -> Candidate:
     plays, profile = section.any(axis=2), unit(section.sum(axis=1))
     common = np.exp(np.log(relatives.count(section, group)[plays] + 1).mean()) - 1
     steadiness = np.einsum("pbk,pk->pb", unit(section), profile)[plays].mean()
-    return Candidate(style, float(common), float(steadiness), unit(profile.ravel()))
+    return Candidate(style, float(common), float(steadiness), unit(profile.ravel()), _traits(style))
+
+
+def _traits(style: Style) -> Floats:
+    """How busy and how high its bass and its chords are, and how many pitch classes its bars have."""
+    notes = style.notes[
+        (style.bars["kind"][style.notes["tick"] // style.bar_ticks] < FILL) & (style.notes["part"] > DRUMS)
+    ]
+    bars, traits = np.sum(style.bars["kind"] < FILL), []
+    for own in (notes[notes["part"] == BASS], notes[notes["part"] > BASS]):
+        counts = np.array([len(own), len(np.unique(own["tick"]))]) / (bars * style.bar_beats)
+        classes = len(np.unique(own["tick"] // style.bar_ticks * 12 + own["pitch"] % 12)) / bars
+        traits += [*np.log(counts + 0.1), classes, own["pitch"].sum() / max(len(own), 1)]
+    return np.array(traits)
 
 
 def choose_styles(candidates: list[Candidate], count: int, named: Named) -> list[Style]:
