@@ -92,25 +92,24 @@ def _coloured(span: Span, fit: MelodyFit, tonic: int, boldness: float) -> Chord 
     chord = span.chord
     if not chord or span.is_fixed or chord.tensions:
         return chord
-    clashes, best = fit.strong_clashes(chord, *span.beats), (-np.inf, chord)
-    for choice, score in _qualities(chord, span.following or chord, span.scale):
-        if chord.root == tonic and choice.quality == DOMINANT != chord.quality:  # it would cease to be home
-            continue
-        if fit.strong_clashes(choice, *span.beats) > clashes or _rubs(choice, span, fit):
-            continue
-        if _contradicts(choice, chord, fit, *span.beats):
-            continue
-        score += FOR_SEVENTH * (4 * boldness - 1) * choice.has_seventh + FOR_TENSION * (2 * boldness - 1) * bool(
-            choice.tensions
-        )
-        score -= MISFIT_COST * fit.misfit(choice, *span.beats) / max((span.end - span.start) / 4, 1)
-        best = max(best, (score, choice))
-    return _with_ninth(best[1], span, fit, boldness)
+    start, end = span.beats
+    choices = [
+        (score - MISFIT_COST * fit.misfit(choice, start, end) / max((end - start) / 4, 1), choice)
+        for choice, score in _qualities(chord, span.following or chord, span.scale, boldness)
+        # With a minor seventh, the tonic would cease to be home.
+        if not (chord.root == tonic and choice.quality == DOMINANT != chord.quality)
+    ]
+    fitting = (
+        choice
+        for _, choice in sorted(choices, reverse=True)
+        if not _fights_tune(choice, chord, fit, start, end) and not _rubs(choice, span, fit)
+    )
+    return _with_ninth(next(fitting, chord), span, fit, boldness)
 
 
 @lru_cache(maxsize=4096)
-def _qualities(chord: Chord, following: Chord, scale: int) -> list[tuple[Chord, float]]:
-    """The chords that add notes of the scale to this one, with their log-probabilities."""
+def _qualities(chord: Chord, following: Chord, scale: int, boldness: float) -> list[tuple[Chord, float]]:
+    """The chords that add notes of the scale to this one, with their log-probabilities and what boldness adds."""
     core = _tones(chord._replace(quality=0) if chord.quality == SIXTH else chord)
     shares = {chord: RAREST}
     for (own,), share in progressions().qualities.get(context(chord, following), []):
@@ -123,17 +122,20 @@ def _qualities(chord: Chord, following: Chord, scale: int) -> list[tuple[Chord, 
         choice = chord._replace(quality=quality)
         if not core & ~_tones(choice) and not _tones(choice) & ~(scale | core):
             shares.setdefault(choice, RAREST)
+    for_seventh, for_tension = FOR_SEVENTH * (4 * boldness - 1), FOR_TENSION * (2 * boldness - 1)
     # The dominant of a minor chord stays one, whatever chromatic notes have crept into the scale.
     leads_to_minor = context(chord, following) == "major 5 minor"
     return [
-        (choice, log(share))
+        (choice, log(share) + for_seventh * choice.has_seventh + for_tension * bool(choice.tensions))
         for choice, share in shares.items()
         if not leads_to_minor or choice.quality in (chord.quality, DOMINANT)
     ]
 
 
-def _contradicts(new: Chord, old: Chord, fit: MelodyFit, start: float, end: float) -> bool:
-    """Whether it brings in a third or a seventh while the tune, however briefly, has the other one."""
+def _fights_tune(new: Chord, old: Chord, fit: MelodyFit, start: float, end: float) -> bool:
+    """Whether it clashes on more strong beats, or adds a third or a seventh while the tune has the other one."""
+    if fit.strong_clashes(new, start, end) > fit.strong_clashes(old, start, end):
+        return True
     added = _tones(new) & ~_tones(old)
     return any(
         added >> (new.root + degree) % 12 & 1 and fit.weight(new.root + other, start, end) > GRAZED
@@ -142,6 +144,8 @@ def _contradicts(new: Chord, old: Chord, fit: MelodyFit, start: float, end: floa
 
 
 def _rubs(chord: Chord, span: Span, fit: MelodyFit) -> bool:
+    if not chord.tensions:
+        return False
     beside = (chord.root + TENSIONS[tension] + step for tension in chord.tensions for step in (-1, 1))
     return sum(fit.weight(pitch, *span.beats) for pitch in beside) >= RUB
 
@@ -187,9 +191,7 @@ def _offers(
         added = [
             (new, *beats) for new, beats in zip(chords, pairwise([*starts, span.end]), strict=True) if new != chord
         ]
-        if any(fit.strong_clashes(*own) > fit.strong_clashes(chord, *own[1:]) for own in added):
-            continue
-        if any(_contradicts(new, chord, fit, start, end) for new, start, end in added):
+        if any(_fights_tune(new, chord, fit, start, end) for new, start, end in added):
             continue
         worse = [(fit.misfit(*own) - fit.misfit(chord, *own[1:])) / (own[2] - own[1]) for own in added]
         two_fives = sum(is_two_five(*pair) for pair in pairwise([*chords, target]))

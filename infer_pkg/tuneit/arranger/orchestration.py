@@ -5,7 +5,7 @@ import numpy as np
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.form import Form
 from tuneit.music.arrays import Mask, Slots
-from tuneit.music.general_midi import HATS_AND_RIDES
+from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES
 from tuneit.styles.band_notes import ACCOMPANIMENT, DRUMS, OFFBEAT, Strikes, chord_rows, under_chords
 from tuneit.styles.style import FULL, QUIET
 
@@ -26,9 +26,16 @@ def orchestrated(slots: Slots, sheet: LeadSheet, form: Form, kit: int) -> Slots:
     may_be_fill = np.append(form.arrives, True)[sheet.bar[beat] + 1] & (sheet.beats["position"][beat] >= 2)
     # In swing the cymbals keep the time, and what the drums add between the beats can wait.
     is_comping = is_drum & (level == QUIET) & sheet.swings[beat] & ~is_cymbal & (tick > 0) & ~may_be_fill
+    # A crash means an arrival only if the groove has none of its own.
+    is_arrival = (form.arrives[sheet.bar[beat]] & (sheet.beats["position"][beat] == 0) & (tick == 0)) | (
+        beat == form.ending
+    )
+    is_stray = is_drum & np.isin(pitch, CRASHES) & ~is_arrival
     if kit <= LAST_WITH_STICKS:
         pitch[is_light & np.isin(pitch, SNARE_DRUMS) & ~may_be_fill] = SIDE_STICK
-    return slots[((level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)) & ~(is_light & is_spare) & ~is_comping]
+    return slots[
+        ((level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)) & ~(is_light & is_spare) & ~is_comping & ~is_stray
+    ]
 
 
 def thinned(slots: Slots, sheet: LeadSheet, also: Mask) -> Slots:

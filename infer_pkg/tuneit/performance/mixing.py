@@ -32,6 +32,7 @@ WIDEST_ACCENTS = 0.22  # the spread of a pitched part's velocities, as a share o
 WITH_DRUMS = 0.55  # the share of the input's dynamic range that a band with a drummer keeps
 BASS_HEAD_START = 1.4
 BLOCK_BARS = 4
+OPENING = 16  # beats, which an intro is no louder than
 SMOOTHING = np.array([1, 2, 3, 4, 3, 2, 1])
 
 
@@ -117,7 +118,8 @@ def _dynamics(analysis: Analysis, velocity: Floats) -> Floats:
     beat, beats, reach = analysis.chart.notes["step"] // 4, len(analysis.grid), len(SMOOTHING) // 2
     total, count = (np.convolve(np.bincount(beat, w, beats), SMOOTHING)[reach:-reach] for w in (velocity, None))
     played = np.flatnonzero(count)
-    return np.interp(np.arange(beats), played, total[played] / count[played]) / velocity.mean()
+    loudness = total[played] / count[played]
+    return np.interp(np.arange(beats), played, loudness, left=loudness[:OPENING].min()) / velocity.mean()
 
 
 def _with_pedal(notes: Notes, is_line: bool) -> Notes:

@@ -24,10 +24,12 @@ def test_a_chorus_is_fuller_than_a_verse_and_has_more_parts(genre):
 
 
 def test_the_band_follows_the_energy_of_the_input():
-    sections = [("A", VERSE)] * 4
-    tune = [(*note, 110 if 32 <= note[0] < 64 else 50) for note in chord_tune(sections)]
-    notes = arranged("pop", sections, tune, style=largest_band("pop")).notes
-    assert len(between(notes, 32, 60)) > 1.1 * max(len(between(notes, start, start + 28)) for start in (0, 64))
+    def opening(velocity):
+        sections = [("A", VERSE)] * 4
+        tune = [(*note, velocity if note[0] < 32 else 50) for note in chord_tune(sections)]
+        return len(between(arranged("pop", sections, tune, style=largest_band("pop")).notes, 0, 28))
+
+    assert opening(120) > 1.2 * opening(50)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def test_a_fill_leads_into_some_choruses_and_a_crash_marks_each(style):
 
     filled = [len(bar(end - 4) - bar(end - 8) - bar(end - 12)) >= 2 for end in range(32, 192, 32)]
     assert any(filled[::2]) and not any(filled[1::2])
-    assert np.isin([32, 96, 160], onsets(hits(after, CRASHES))).all()
+    assert {32, 96, 160} <= set(np.rint(hits(after, CRASHES)["start"])) <= {*range(32, 192, 32), 188, 191}
 
 
 def test_the_bass_runs_up_or_down_into_a_chorus():
