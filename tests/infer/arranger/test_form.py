@@ -103,3 +103,9 @@ def test_greensleeves_ends_on_a_minor_with_no_dorian_sixth(genre, seed):
     after = rewritten(GREENSLEEVES, genre, seed=seed)
     last = between(after.pitched, part(after, "Melody")["start"][-1], np.inf)["pitch"]
     assert {9, 0} <= set(last % 12) <= ({9, 0, 4, 7, 11} if genre == "jazz" else {9, 0, 4}) and last.min() % 12 == 9
+
+
+@pytest.mark.parametrize("style", [style.name for style in tuneit.list_styles("jazz")])
+def test_the_last_chord_has_no_note_that_its_symbol_lacks(style):
+    after = arranged("jazz", [("A", "Am D Am D Am G D Am")], line([(69, 4)] * 8), key="Am", style=style)
+    assert set(between(after.pitched, 28, 32)["pitch"] % 12) <= {9, 0, 4}
