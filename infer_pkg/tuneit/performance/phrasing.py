@@ -59,16 +59,19 @@ def room_for_shape(notes: Notes) -> float:
 
 
 def articulated(notes: Notes, analysis: Analysis, detached: bool) -> Notes:
-    """The tune is slurred within a phrase and breathes before the next. Its staccato notes stay short."""
+    """The tune is slurred within a phrase, or else detached on the beat and with a breath before the next phrase.
+
+    Its staccato notes stay short.
+    """
     notes, following = notes.copy(), next_onsets(notes)
     start, end, stop = (analysis.grid.in_beats(times) for times in (notes["start"], notes["end"], following))
-    has_next, room = np.isfinite(following), stop - start
-    is_line = has_next & (end - stop < WIDEST_SLUR) & (stop - end < np.minimum(WIDEST_SLUR, room / 3))
-    is_repeated = np.diff(notes["pitch"], append=-1) == 0
-    is_short = detached & (np.abs(room - 1) < 0.1) & (np.abs(start - np.rint(start)) < 0.1)
-    gap = np.select([_ends_phrase(notes, analysis), is_short, is_repeated], [BREATH, 1 - DETACHED, room / 10], 0)
-    span = (following - notes["start"])[is_line]
-    notes["end"][is_line] = following[is_line] - to_grain(span * gap[is_line] / np.maximum(room[is_line], BREATH))
+    room, ends_phrase = stop - start, _ends_phrase(notes, analysis)
+    is_joined = np.isfinite(following) & (end - stop < WIDEST_SLUR) & (stop - end < np.minimum(WIDEST_SLUR, room / 3))
+    if not detached:
+        is_joined &= ~ends_phrase & (np.diff(notes["pitch"], append=-1) != 0)
+    is_short = (np.abs(room - 1) < 0.1) & (np.abs(start - np.rint(start)) < 0.1)
+    silent = detached * np.select([ends_phrase, is_short], [BREATH / np.maximum(room, 1), 1 - DETACHED])[is_joined]
+    notes["end"][is_joined] = following[is_joined] - to_grain(silent * (following - notes["start"])[is_joined])
     return notes
 
 

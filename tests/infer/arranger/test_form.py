@@ -105,7 +105,8 @@ def test_greensleeves_ends_on_a_minor_with_no_dorian_sixth(genre, seed):
     assert {9, 0} <= set(last % 12) <= ({9, 0, 4, 7, 11} if genre == "jazz" else {9, 0, 4}) and last.min() % 12 == 9
 
 
-@pytest.mark.parametrize("style", [style.name for style in tuneit.list_styles("jazz")])
-def test_the_last_chord_has_no_note_that_its_symbol_lacks(style):
-    after = arranged("jazz", [("A", "Am D Am D Am G D Am")], line([(69, 4)] * 8), key="Am", style=style)
+@pytest.mark.parametrize("seed", range(4))
+def test_the_last_chord_has_no_note_that_its_symbol_lacks_whatever_the_network_likes(monkeypatch, seed):
+    monkeypatch.setattr("tuneit.arranger.band.CHORD_TEMPERATURE", 100.0)
+    after = arranged("jazz", [("A", "Am D Am D Am G D Am")], line([(69, 4)] * 8), key="Am", seed=seed)
     assert set(between(after.pitched, 28, 32)["pitch"] % 12) <= {9, 0, 4}
