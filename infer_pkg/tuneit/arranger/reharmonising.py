@@ -55,12 +55,9 @@ def _joined(changes: list[Change], tonic: int, keeps_written: bool) -> list[Chan
         if before and now and not (keeps_written and (before.spelling or now.spelling)):
             smaller, larger = sorted((before, now), key=lambda chord: len(chord.pitch_classes))
             is_part = smaller.quality <= MINOR and set(smaller.pitch_classes) <= set(larger.pitch_classes)
-            # I I7 is a move toward IV, and so stays two chords.
-            if (
-                is_part
-                and (before.root, before.bass) == (now.root, now.bass)
-                and not (now.root == tonic and now.quality == DOMINANT)
-            ):
+            # I7 is a move toward IV, and so stays a chord of its own.
+            is_leaving = larger[:2] == (tonic, DOMINANT)
+            if is_part and (before.root, before.bass) == (now.root, now.bass) and not is_leaving:
                 joined[-1] = Change(time, larger)
                 continue
         joined.append(change)

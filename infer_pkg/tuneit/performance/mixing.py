@@ -29,7 +29,8 @@ MELODY_VELOCITY = 88  # a quieter tune is raised to this on average
 LOUDNESS = {MELODY: 1.0, FILLS: 0.8, ACCOMPANIMENT: 0.68, BASS: 0.82, DRUMS: 0.72}
 FURTHER_PARTS = 0.58
 WIDEST_ACCENTS = 0.22  # the spread of a pitched part's velocities, as a share of their mean
-WITH_DRUMS = 0.55  # the share of the input's dynamic range that a band with a drummer keeps
+# A band with a drummer narrows the input's dynamics to this spread of log velocity, but keeps that share of them.
+WITH_DRUMS, LEAST_KEPT = 0.05, 0.45
 BASS_HEAD_START = 1.4
 BLOCK_BARS = 4
 OPENING = 16  # beats, which an intro is no louder than
@@ -42,7 +43,9 @@ def mix(written: Written, strength: float, passed_through: Mask) -> dict[str, No
     roles, old = analysis.chart.notes["role"], timing.move_notes(analysis.song.pitched)
     gain = _fader(analysis)
     if DRUMS in written.notes:
-        gain *= (old["velocity"] / old["velocity"].mean()) ** (strength * (WITH_DRUMS - 1))
+        spread = np.log(_dynamics(analysis, old["velocity"].astype(float))).std()
+        kept = np.clip(WITH_DRUMS / max(spread, 1e-3), LEAST_KEPT, 1)
+        gain *= (old["velocity"] / old["velocity"].mean()) ** (strength * (kept - 1))
     tune = (old["velocity"] * gain)[analysis.is_melody if analysis.is_melody.any() else roles >= 0]
     lift = max(MELODY_VELOCITY / tune.mean(), 1)
     level = _dynamics(analysis, old["velocity"] * gain) * tune.mean() * lift
