@@ -7,6 +7,7 @@ import json
 import re
 from pathlib import Path
 
+from arrangement_tables import balance_table, form_table, harmony_table
 from tuneit.cli.tables import markdown_table
 from tuneit_train.evaluation.tables import SCORES, analysis_table, percent, score_table, texture_table
 
@@ -77,6 +78,9 @@ def paper_transfers(*names, systems=("model",)):
 TABLES = {
     "speed": speed,
     "analysis": analysis,
+    "arranged-harmony": lambda: harmony_table(result("arrangement")),
+    "arranged-form": lambda: form_table(result("arrangement")),
+    "arranged-balance": lambda: balance_table(result("arrangement")),
     "scores": lambda: score_table(result("shipped")),
     "texture": lambda: texture_table(result("shipped")),
     "by-metre": by_metre,
