@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
-from tuneit.music.chords import Change, Chord
+from tuneit.music.arrays import Mask
+from tuneit.music.chords import MINOR, QUALITIES, Change, Chord
 
 PUSH = 1.4  # in beats: a chord this long that starts off the beat was only played early
 SHORTEST_OFFBEAT_CHORD = 0.4  # seconds
@@ -35,8 +36,30 @@ def band_chords(analysis: Analysis, has_drums: bool) -> list[Change]:
                 chords[n - 1], chord, chords[n + 1]
             )
             chords[n] = chord if is_line else chord._replace(bass=chord.root)
+    if not has_drums:
+        _smooth_bass(chords, np.isin([time for time, _ in kept], grid.bar_lines[list(analysis.sections)]))
     played = [Change(time, chord) for (time, _), chord in zip(kept, chords[1:-1], strict=True)]
     return played[:1] + [change for before, change in pairwise(played) if change.chord != before.chord]
+
+
+def _smooth_bass(chords: list[Chord | None], starts_section: Mask) -> None:
+    """A pianist puts the third in the bass where that turns leaps into steps, as in C G/B C, but not in a cadence.
+
+    `chords` has None at each end.
+    """
+    for n in range(2, len(chords) - 3):
+        before, chord, after = chords[n - 1 : n + 2]
+        if not (before and chord and after) or chord.spelling or starts_section[n - 1 : n + 1].any():
+            continue
+        third = (chord.root + QUALITIES[chord.quality].intervals[1]) % 12
+        plain, inverted = (_distance(before.bass, bass) + _distance(bass, after.bass) for bass in (chord.bass, third))
+        # A chain of sevenths is known by its roots.
+        if chord.quality <= MINOR and _distance(third, after.bass) in (1, 2) and inverted < plain:
+            chords[n] = chord._replace(bass=third)
+
+
+def _distance(one: int, other: int) -> int:
+    return abs((one - other + 6) % 12 - 6)
 
 
 def _passes(before: Chord | None, chord: Chord, after: Chord | None) -> bool:

@@ -13,8 +13,8 @@ def held(*chords, beats=4):
     }
 
 
-def bass_at_bar_lines(parts):
-    bass = part(rewritten(band_file(parts, bpm=100), "pop", style="eight-beat"), "Bass")
+def bass_at_bar_lines(parts, genre="pop", style="eight-beat"):
+    bass = part(rewritten(band_file(parts, bpm=100), genre, style=style), "Bass")
     return (bass["pitch"][np.searchsorted(bass["start"], np.arange(4) * 4 + 16.1) - 1] % 12).tolist()
 
 
@@ -30,3 +30,8 @@ def test_a_typed_chord_is_played_from_its_own_eighth_with_its_own_bass():
         rewritten(tune, "pop", chart="Pickup: none\n| C | C | C . . Eb/Bb . . . . | C | C | C | C | C |"), "Bass"
     )
     assert bass["pitch"][np.abs(bass["start"] - 9.5) < 0.1] % 12 == [10]
+
+
+def test_a_pianist_inverts_a_chord_to_move_the_bass_by_step():
+    c, g, a_minor, f = (60, 64, 67), (59, 62, 67), (60, 64, 69), (60, 65, 69)
+    assert bass_at_bar_lines(held((48, c), (43, g), (45, a_minor), (41, f)), "classic", "alberti")[:3] == [0, 11, 9]
