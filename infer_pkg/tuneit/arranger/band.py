@@ -9,6 +9,8 @@ from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.lead_sheet import SWUNG, TICKS, LeadSheet, lead_sheet
 from tuneit.analysis.pulse import recounted
 from tuneit.analysis.swing import TRIPLET
+from tuneit.arranger.answers import with_answers
+from tuneit.arranger.bass_runs import with_bass_runs
 from tuneit.arranger.chords import band_chords
 from tuneit.arranger.conventions import conventions_of
 from tuneit.arranger.decoding import BASS_TEMPERATURE, CHORD_TEMPERATURE, Tables, decode
@@ -16,7 +18,6 @@ from tuneit.arranger.endings import ending_rules, with_ending
 from tuneit.arranger.features import ANY_GENRE, REACH, note_features
 from tuneit.arranger.following import follow
 from tuneit.arranger.form import Form, find_form
-from tuneit.arranger.lead_ins import with_answers, with_bass_runs
 from tuneit.arranger.movements import find_movements
 from tuneit.arranger.orchestration import orchestrated, thinned
 from tuneit.arranger.placing import in_threes, place_style

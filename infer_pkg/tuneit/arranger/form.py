@@ -77,9 +77,8 @@ def _planned_energy(analysis: Analysis, bar_of_note: Indices, bars: int) -> Floa
         energy += np.clip(PER_SEMITONE * height, -1, 1)[kind]
     words = [name.casefold().strip("[] 0123456789") for name in names]
     energy += np.array([NAMED_ENERGY.get(word, 0.0) for word in words])[section]
-    first_sung = section[
-        bar_of_note[analysis.is_melody.argmax()] + (bar_of_note[analysis.is_melody.argmax()] + 1 < bars)
-    ]
+    # The bar after the tune's first note, which may be only a pickup.
+    first_sung = section[min(bar_of_note[analysis.is_melody.argmax()] + 1, bars - 1)]
     return energy + FIRST_SECTION * (section <= first_sung) + LATER * (section / (len(names) - 1) - 0.5)
 
 

@@ -26,7 +26,7 @@ from tuneit.music.chords import (
 
 NEW_ROOTS = 0.4  # the share of the beats that may get another root, at the boldest; it goes as the square
 # In log-probability.
-MISFIT_COST, CHROMATIC_COST, FOR_TWO_FIVE, FOR_SEVENTH, FOR_TENSION = 1.6, 0.7, 1.2, 1.2, 1.0
+MISFIT_COST, CHROMATIC_COST, FOR_TWO_FIVE, FOR_SEVENTH, FOR_TENSION = 1.6, 1.05, 1.2, 1.2, 1.0
 RAREST, LEAST_WORTH = 0.02, -4.0
 WORSE_FIT = 0.25  # the misfit a beat that a new chord may add
 RUB = 0.5  # the weight of the tune's notes a semitone from a tension that rules it out
@@ -180,28 +180,22 @@ def _offers(
         ways += [(score, [span.start, middle], (two, chord)) for two, score in _twos(before, chord, span.scale)]
     if not span.closes_section and target.bass == target.root:
         later = [beat for beat in cuts if beat > middle]
+        last_quarter = later[len(later) // 2] if later else middle
         for chords, score in _approaches(chord, target, span.scale):
             if len(chords) == 1:
-                ways += [
-                    (score, [span.start, cut], (chord, *chords)) for cut in {middle, *later[len(later) // 2 :][:1]}
-                ]
+                ways += [(score, [span.start, cut], (chord, *chords)) for cut in sorted({middle, last_quarter})]
             elif later:
-                ways.append((score, [span.start, middle, later[len(later) // 2]], (chord, *chords)))
+                ways.append((score, [span.start, middle, last_quarter], (chord, *chords)))
     for score, starts, chords in ways:
-        added = [
-            (new, *beats) for new, beats in zip(chords, pairwise([*starts, span.end]), strict=True) if new != chord
-        ]
+        stretches = zip(chords, starts, [*starts[1:], span.end], strict=True)
+        added = [(new, start, end) for new, start, end in stretches if new != chord]
         if any(_fights_tune(new, chord, fit, start, end) for new, start, end in added):
             continue
-        worse = [(fit.misfit(*own) - fit.misfit(chord, *own[1:])) / (own[2] - own[1]) for own in added]
+        worse = [(fit.misfit(new, a, b) - fit.misfit(chord, a, b)) / (b - a) for new, a, b in added]
         two_fives = sum(is_two_five(*pair) for pair in pairwise([*chords, target]))
-        is_chromatic = sum((_tones(new) & ~span.scale).bit_count() for new, _, _ in added)
-        worth = (
-            score
-            + FOR_TWO_FIVE * two_fives
-            - 2 * MISFIT_COST * sum(worse)
-            - CHROMATIC_COST * (1.5 - 1.5 * boldness) * is_chromatic
-        )
+        chromatic = sum((_tones(new) & ~span.scale).bit_count() for new, _, _ in added)
+        worth = score + FOR_TWO_FIVE * two_fives - 2 * MISFIT_COST * sum(worse)
+        worth -= CHROMATIC_COST * (1 - boldness) * chromatic
         if max(worse, default=np.inf) <= WORSE_FIT and worth > LEAST_WORTH:
             new_beats = sum(end - start for new, start, end in added if new.root != chord.root)
             yield Substitution(worth, row, list(zip(starts, chords, strict=True)), new_beats)

@@ -42,13 +42,10 @@ class MelodyFit:
         is_strong = np.repeat(strong_beats(grid), 2) & (np.arange(halves) % 2 == 0)
         strength = np.select([is_strong, np.arange(halves) % 2 == 0], [STRONG_BEAT, WEAK_BEAT], OFF_BEAT)
         weights = (tune + COUNTER_LINE * fills) * strength[:, None]
-        struck = np.zeros((halves, 12))
-        struck[
-            np.minimum(np.rint(start), halves - 1).astype(int)[roles == MELODY], notes["pitch"][roles == MELODY] % 12
-        ] = 1
-        weights, struck = (
-            np.cumsum(np.pad(own, ((1, 0), (0, 0))), axis=0) for own in (weights, struck * is_strong[:, None])
-        )
+        struck, is_tune = np.zeros((halves, 12)), roles == MELODY
+        half = np.minimum(np.rint(start[is_tune]), halves - 1).astype(int)
+        struck[half, notes["pitch"][is_tune] % 12] = is_strong[half]
+        weights, struck = (np.cumsum(np.pad(own, ((1, 0), (0, 0))), axis=0) for own in (weights, struck))
         return MelodyFit(weights, weights @ MISFIT.T, struck @ CLASHES.T)
 
     def misfit(self, chord: Chord, start: float, end: float) -> float:

@@ -27,15 +27,13 @@ def orchestrated(slots: Slots, sheet: LeadSheet, form: Form, kit: int) -> Slots:
     # In swing the cymbals keep the time, and what the drums add between the beats can wait.
     is_comping = is_drum & (level == QUIET) & sheet.swings[beat] & ~is_cymbal & (tick > 0) & ~may_be_fill
     # A crash means an arrival only if the groove has none of its own.
-    is_arrival = (form.arrives[sheet.bar[beat]] & (sheet.beats["position"][beat] == 0) & (tick == 0)) | (
-        beat == form.ending
-    )
+    is_downbeat = (sheet.beats["position"][beat] == 0) & (tick == 0)
+    is_arrival = (form.arrives[sheet.bar[beat]] & is_downbeat) | (beat == form.ending)
     is_stray = is_drum & np.isin(pitch, CRASHES) & ~is_arrival
     if kit <= LAST_WITH_STICKS:
         pitch[is_light & np.isin(pitch, SNARE_DRUMS) & ~may_be_fill] = SIDE_STICK
-    return slots[
-        ((level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)) & ~(is_light & is_spare) & ~is_comping & ~is_stray
-    ]
+    is_in_band = (level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)
+    return slots[is_in_band & ~(is_light & is_spare) & ~is_comping & ~is_stray]
 
 
 def thinned(slots: Slots, sheet: LeadSheet, also: Mask) -> Slots:

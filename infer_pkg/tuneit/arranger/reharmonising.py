@@ -78,34 +78,14 @@ def _spans(analysis: Analysis, changes: list[Change], keeps_written: bool) -> li
     rows, edges = np.searchsorted(times, starts + 1e-6) - 1, np.append(grid.in_beats(starts), len(grid))
     beat = np.minimum(edges[:-1].astype(int), len(grid) - 1)
     # The song's first chord may be only a pickup's, so the first on each section's downbeat opens it.
-    opens = np.isin(
-        np.arange(len(starts) + 1), [0, len(starts), *(np.searchsorted(starts, lines[is_section] + 0.1) - 1)]
-    )
-    scales = SCALES[analysis.chart.harmony["scale"][beat]] @ (1 << np.arange(12))
-    chords = [changes[own].chord for own in rows.tolist()]
-    following = [chords[n] if n < len(chords) else None for n in np.searchsorted(rows, rows, "right").tolist()]
-    return [
-        Span(
-            time,
-            start,
-            end,
-            chord,
-            after,
-            scale,
-            is_first,
-            is_last,
-            not chord or (keeps_written and bool(chord.spelling)),
-        )
-        for time, (start, end), chord, after, scale, (is_first, is_last) in zip(
-            starts.tolist(),
-            pairwise(edges.tolist()),
-            chords,
-            following,
-            scales.tolist(),
-            pairwise(opens.tolist()),
-            strict=True,
-        )
-    ]
+    opens = {0, len(starts), *(np.searchsorted(starts, lines[is_section] + 0.1) - 1).tolist()}
+    scales = (SCALES[analysis.chart.harmony["scale"][beat]] @ (1 << np.arange(12))).tolist()
+    chords, spans = [*(chord for _, chord in changes), None], []
+    for n, (own, (start, end)) in enumerate(zip(rows.tolist(), pairwise(edges.tolist()), strict=True)):
+        chord, following, time = chords[own], chords[own + 1], float(starts[n])
+        is_fixed = not chord or (keeps_written and bool(chord.spelling))
+        spans.append(Span(time, start, end, chord, following, scales[n], n in opens, n + 1 in opens, is_fixed))
+    return spans
 
 
 def _plainer(span: Span, fit: MelodyFit, boldness: float) -> Chord | None:
@@ -127,10 +107,7 @@ def _plainer(span: Span, fit: MelodyFit, boldness: float) -> Chord | None:
     triad = chord._replace(quality=next(triads, chord.quality), tensions=())
     top = chord.root + intervals[-1]
     is_needed = fit.weight(top, *span.beats) >= 2 * boldness * LEANED_ON
-    if (
-        is_needed
-        or not CHORD_TONES[triad.row, chord.bass]
-        or fit.strong_clashes(triad, *span.beats) > fit.strong_clashes(chord, *span.beats)
-    ):
+    clashes_more = fit.strong_clashes(triad, *span.beats) > fit.strong_clashes(chord, *span.beats)
+    if is_needed or clashes_more or not CHORD_TONES[triad.row, chord.bass]:
         return chord._replace(tensions=())
     return triad
