@@ -8,7 +8,7 @@ from tuneit.analysis.lead_sheet import TICKS
 from tuneit.arranger.character import bass_leaning, example_moves
 from tuneit.arranger.features import ANCHOR, CANDIDATES, PREVIOUS, REACH, SCALE, TONES, NoteFeatures
 from tuneit.music.arrays import Indices, Mask, Pitches, Scores, Slots
-from tuneit.music.chords import CHORD_TONES
+from tuneit.music.chords import CHORD_TONES, MAJOR
 from tuneit.music.instruments import instrument
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, Strikes
 from tuneit.styles.style import Part
@@ -83,6 +83,8 @@ def _consonance(
     )
     example, is_bass = slots["example"], slots["part"] == BASS
     was_foreign = ~CHORD_TONES[12 * example["quality"].astype(int) + example["root"], example["pitch"] % 12]
+    # A sixth makes a major triad its relative minor's seventh chord.
+    is_tension &= (slots["quality"] != MAJOR)[:, None] | ((pitches - slots["root"][:, None]) % 12 != 9)
     fits = in_chord | (is_tension & (~is_bass & (was_foreign | (strikes.size > 2)))[:, None])
 
     can_pass = (strikes.size == 1) & (strikes.until <= TICKS) & (is_bass | was_foreign)
