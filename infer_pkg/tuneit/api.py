@@ -11,7 +11,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import analyse
 from tuneit.analysis.chart import Chart, make_chart
-from tuneit.arranger.arranger import arrange
+from tuneit.arranger.arranger import arrange, prepared
 from tuneit.arranger.settings import Settings, choices, with_options
 from tuneit.batch.files import PathLike, check_output, output_path, write_atomically
 from tuneit.batch.sources import Source, load_chart, path_of, read_midi
@@ -64,7 +64,7 @@ def rewrite(
     generator = model.band([settings.like]) if isinstance(settings.like, Style) else model.generator(target)
     result, styles = arrange(analysis, generator, settings)
     content = midi_bytes(stamped(result, transfer_stamp(song, model, target, settings)))
-    summary = summarise(analysis, result, replace(settings, source=genre), target)
+    summary = summarise(prepared(analysis, settings), result, replace(settings, source=genre), target)
     summary = replace(summary, style=", ".join(styles) or None, before=before, after=model.genre_of(result))
     return Rewrite(content, path_of(source), example_path(settings), **vars(summary))
 

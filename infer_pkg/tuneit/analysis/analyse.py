@@ -17,7 +17,7 @@ from tuneit.analysis.sections import find_sections
 from tuneit.analysis.step_chart import StepChart, step_chart
 from tuneit.analysis.swing import Subdivision, find_subdivision
 from tuneit.analysis.written_chart import WrittenChart
-from tuneit.music.arrays import Mask, Notes
+from tuneit.music.arrays import Mask, Notes, Times
 from tuneit.music.chords import Change
 from tuneit.music.grid import Grid, main_metre, metres
 from tuneit.music.keys import Key
@@ -63,7 +63,11 @@ def analyse(
 
     heard, key = find_chords(song, grid, networks)
     marked, chord_events = marked_chords(song)
-    changes, sections, notices = with_written_chart(written, charted, with_marked_chords(heard, marked, grid))
+    found = with_marked_chords(heard, marked, grid)
+    changes, sections, notices = with_written_chart(written, charted, found)
+    # The song's own chart, given back unedited, does not count as typed.
+    if written.bars and written.melody and _sound_alike(changes, found, np.concatenate(charted.eighths)):
+        changes = found
     roles = find_roles(notes, is_melody)
     roles[(roles == FILL) & _clashes(notes, changes, heard, roles == FILL)] = CHORDS
     subdivision = find_subdivision(grid, notes, roles <= FILL)
@@ -117,6 +121,11 @@ def _bars(song: Song, networks: Networks, written: WrittenChart) -> Bars:
     if pickup is not None and abs(pickup - ChartedBars.of(song, bars).pickup) > 0.1:
         return find_bars(song, networks, metre, pickup)
     return bars if metre == bars.metre else find_bars(song, networks, metre, pickup)
+
+
+def _sound_alike(ours: list[Change], theirs: list[Change], times: Times) -> bool:
+    pairs = zip(chords_at(ours, times), chords_at(theirs, times), strict=True)
+    return all((a and a[:4]) == (b and b[:4]) for a, b in pairs)
 
 
 def _clashes(notes: Notes, changes: list[Change], heard: list[Change], among: Mask) -> Mask:

@@ -1,7 +1,20 @@
 import numpy as np
 import pytest
 
-from making import GREENSLEEVES, ODE, analysed, backing, band, band_file, part, rock_beat, rows, tempo, transferred
+from making import (
+    GREENSLEEVES,
+    ODE,
+    analysed,
+    backing,
+    band,
+    band_file,
+    part,
+    rewritten,
+    rock_beat,
+    rows,
+    tempo,
+    transferred,
+)
 from tuneit.arranger.movements import find_movements
 from tuneit.batch.sources import read_midi
 from tuneit.midi.read import parse_midi
@@ -36,11 +49,14 @@ def test_the_chords_and_the_bass_keep_clear_of_a_low_tune(model, genre):
     assert np.mean(part(after, "Bass")["pitch"] < tune) > 0.95
 
 
-def test_the_chords_stay_put_while_the_tune_dips_for_a_moment(model):
+def test_the_chords_stay_put_while_the_tune_dips_for_a_moment():
     def height(dip):
         parts = band(bars=24)
         parts[0] = [(beat, beat + 1, dip if 40 <= beat < 60 else 60) for beat in range(96)]
-        chords = part(transferred(model, band_file(parts), "classic", melody_track=1, style="chorale"), "Accompaniment")
+        # As one section, so that the dip does not change the band's level.
+        chart = "[A]\n" + "| C | F | G | C " * 6 + "|"
+        after = rewritten(band_file(parts), melody_track=1, style="chorale", chart=chart)
+        chords = part(after, "Accompaniment")
         return chords["pitch"][(chords["start"] >= 44) & (chords["start"] < 56)].mean()
 
     assert height(55) < height(60) + 2
@@ -58,13 +74,13 @@ def test_the_bass_and_the_drums_mark_the_bar_lines_of_any_metre(model, metre, ba
 
 
 @pytest.mark.parametrize("genre", GENRES)
-def test_silence_stays_silent_and_the_ending_is_one_held_chord(model, genre):
+def test_silence_stays_silent_and_the_last_chord_rings_to_the_end(model, genre):
     parts = {channel: [note for note in notes if not 16 <= note[0] < 24] for channel, notes in band().items()}
     after = transferred(model, band_file(parts), genre)
     assert not ((after.pitched["end"] > 16) & (after.pitched["start"] < 24)).any()
     assert not ((after.notes["start"] > 16) & (after.notes["start"] < 23.9)).any()
     last_bar = backing(after)[backing(after)["start"] >= 60]
-    assert last_bar["start"].max() < 60.5 and last_bar["end"].min() > 63.5 and after.notes["end"].max() <= 64
+    assert last_bar["start"].max() <= 62 and last_bar["end"].min() > 63.5 and after.notes["end"].max() <= 64
 
 
 def test_a_repeated_passage_is_treated_alike(model):

@@ -49,8 +49,13 @@ def test_a_namesake_that_joins_later_gets_its_own_output(run, album, tmp_path):
 
 def test_every_setting_counts(model, run):
     changes = {"source": "pop", "strength": 0.5, "seed": 1, "melody_track": 2, "keep": "drums", "chart": "| C |"}
+    changes |= {"style": "swing", "without": "bass", "like": ODE, "like_bars": "1-4"}
+    changes |= {"reharmonise": 0, "intro": 2, "tempo": "keep", "transpose": 1, "quantise": True}
     assert changes.keys() == {field.name for field in fields(tuneit.Settings)}
-    variants = [tuneit.Settings(), *(tuneit.Settings(**{name: value}) for name, value in changes.items())]
+    variants = [
+        tuneit.Settings(),
+        *(tuneit.Settings(**dict(list(changes.items())[: n + 1])) for n in range(len(changes))),
+    ]
     assert len({transfer_stamp(read_midi(ODE), model, "jazz", settings) for settings in variants}) == len(variants)
     run().ok()
     run("--from", "pop").fails(1, "other settings")

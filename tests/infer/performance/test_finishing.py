@@ -104,3 +104,8 @@ def test_a_bad_value_gets_one_line(cli, option, value):
 def test_notes_cannot_be_transposed_out_of_midi():
     with pytest.raises(tuneit.MidiError, match="range"):
         rewritten(band_file({0: [(0, 1, 120)]}), transpose=12)
+
+
+def test_the_summary_allows_for_a_new_key_and_an_intro():
+    result = tuneit.rewrite(ODE, "pop", transpose=1, intro=3)
+    assert result.melody_kept == 1 and result.harmony_kept > 0.8
