@@ -26,7 +26,7 @@ FORMS = {
 def test_a_song_in_any_form_gives_one_result_and_touches_no_disk(model, form, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = tuneit.rewrite(form(SAINTS), "pop", model=model, seed=2)
-    assert tuneit.score(form(SAINTS), model=model).probabilities == result.before
+    assert tuneit.score(form(SAINTS), model=model, classifier="cnn").probabilities == result.before
     assert (tuneit.piano_rolls(form(SAINTS)) == tuneit.piano_rolls(SAINTS)).all()
     assert listing(tmp_path) == []
     written = tuneit.transfer(SAINTS, "pop", "out.mid", settings=tuneit.Settings(seed=2), model=model)

@@ -26,7 +26,9 @@ def test_a_song_is_written_beside_its_input_with_a_summary(cli, song):
 def test_the_result_is_more_like_the_target(cli, tmp_path, path, genre):
     summary = json.loads(cli("transfer", path, "--to", genre, "-o", tmp_path / "out.mid", "--json").ok().out)
     assert summary["after"][summary["target"]] > summary["before"][summary["target"]] + 0.2
-    assert summary["after"] == pytest.approx(tuneit.score(tmp_path / "out.mid").probabilities, abs=1e-3)
+    assert summary["after"] == pytest.approx(
+        tuneit.score(tmp_path / "out.mid", classifier="cnn").probabilities, abs=1e-3
+    )
 
 
 def test_seeds_are_repeatable_and_differ(cli, tmp_path):

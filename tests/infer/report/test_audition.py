@@ -27,7 +27,7 @@ def test_the_chorus_plays_in_every_genre_and_one_key_switches_at_the_same_bar(cl
     cli("audition", song).ok()
     page.goto(song.with_suffix(".audition.html").as_uri())
     assert page.inner_text("#passage") == "Bars 9 to 16"
-    assert page.evaluate("songs.map(song => song.side)") == ["original", "classic", "jazz", "pop"]
+    assert page.evaluate("songs.map(song => song.side)") == ["original", *tuneit.load_model().manifest.generators]
     page.keyboard.press("ArrowRight")
     for action, take in (
         (lambda: page.keyboard.press("2"), 2),

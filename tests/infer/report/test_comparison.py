@@ -55,8 +55,8 @@ def test_the_page_draws_plays_and_switches_at_the_same_bar(opened):
 def test_the_first_screen_says_what_each_side_and_each_colour_is(opened, size):
     opened.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
     assert opened.locator(".side").all_inner_texts() == ["original", "rewritten as jazz"]
-    assert opened.evaluate("songs[1].parts.map(part => part.name)") == ["Melody", "Accompaniment", "Bass"]
-    assert len(set(opened.evaluate("songs[1].colours"))) == 3 and is_on_screen(opened, ".parts li")
+    assert opened.evaluate("songs[1].parts.map(part => part.name)") == ["Melody", "Accompaniment", "Bass", "Drums"]
+    assert len(set(opened.evaluate("songs[1].colours"))) == 4 and is_on_screen(opened, ".parts li")
 
 
 def test_chords_sections_pitches_bars_and_time_are_labelled(opened):

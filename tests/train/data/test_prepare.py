@@ -20,7 +20,7 @@ def test_copies_of_a_piece_share_a_split_and_bad_files_are_counted(train_cli, co
     assert "left out 1: played in free time" in result.out and "left out 1: the file is empty" in result.out
     data = Dataset(tmp_path / "data")
     split_of = {entry.name: split for genre in data.genres for split in SPLITS for entry in data.entries(genre, split)}
-    assert len(split_of) == 36
+    assert len(split_of) == 38
     assert all(split_of[f"Stomp/{n}Stomp.mid"] == split_of[f"Stomp/cover {n} of something.mid"] for n in range(12))
     train_cli("prepare", source, "--out", tmp_path / "data").fails(1, "--force")
 

@@ -30,12 +30,6 @@ def test_chroma_loss_ignores_octaves():
     assert losses.chroma_loss(roll(12, 4), roll(0, 7)) == pytest.approx(0.5)
 
 
-def test_pitch_loss_is_cross_entropy_a_note():
-    assert losses.pitch_loss(tensor([[0.5, 0.25, 0.25]]).log(), tensor([[1.0, 1, 0]])) == pytest.approx(
-        1.5 * math.log(2)
-    )
-
-
 def test_classification_loss_is_cross_entropy_of_the_target():
     assert losses.classification_loss(lambda _: tensor([[1.0, 3.0]]).log(), roll(0), 0) == pytest.approx(math.log(4))
 
@@ -49,6 +43,6 @@ def test_identity_and_cycle_losses_are_mean_absolute_error():
 
 def test_the_pool_mixes_in_older_fakes():
     torch.manual_seed(0)
-    pool = FakePool(8, torch.Size([1, 1, 1]))
-    assert (pool(torch.ones(8, 1, 1, 1)) == 1).all()
-    assert set(pool(torch.full((8, 1, 1, 1), 2.0)).flatten().tolist()) == {1, 2}
+    pool = FakePool(8, 1)
+    assert (pool(torch.ones(8, 1, 64, 84)) == 1).all()
+    assert set(pool(torch.full((8, 1, 64, 84), 2.0)).flatten().tolist()) == {1, 2}

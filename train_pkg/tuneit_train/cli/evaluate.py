@@ -26,6 +26,7 @@ def evaluate(
     ] = None,
     strength: float = 1.0,
     seed: int = 0,
+    reharmonise: Annotated[float | None, typer.Option(show_default="the genre's")] = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Save the figures as JSON.")
     ] = None,
@@ -52,7 +53,11 @@ def evaluate(
         print(analysis_table(figures))
         if not (data / ARCHIVE).exists():
             return
-    loaded, dataset, settings = tuneit.load_model(model), Dataset(data), tuneit.Settings(strength=strength, seed=seed)
+    loaded, dataset, settings = (
+        tuneit.load_model(model),
+        Dataset(data),
+        tuneit.Settings(strength=strength, seed=seed, reharmonise=reharmonise),
+    )
     report = evaluating.evaluate(
         loaded,
         dataset,

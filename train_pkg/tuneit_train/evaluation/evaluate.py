@@ -19,7 +19,7 @@ from tuneit.runtime.genres import match_genre
 from tuneit.runtime.model import Model
 from tuneit_train.data.dataset import SPLITS, Dataset
 from tuneit_train.evaluation.halves import other_half
-from tuneit_train.evaluation.idiom import Observations
+from tuneit_train.evaluation.idiom import Observations, idiom
 from tuneit_train.evaluation.observe import Observed, observe_real, observe_transfers
 from tuneit_train.evaluation.statistics import (
     Gaussian,
@@ -31,6 +31,7 @@ from tuneit_train.evaluation.statistics import (
 )
 from tuneit_train.evaluation.systems import ARRANGED, SYSTEMS
 
+USUAL_SONGS = 200
 FEWEST_OBSERVATIONS = 8  # for a song to have its own value of a measure
 REAL = "real music"
 
@@ -61,7 +62,7 @@ def evaluate(
     for genre in genres:
         report["real"][genre] = _describe(real[genre], genre) | {"usual_texture": _usual_texture(real[genre])}
         report["real"][genre] |= {
-            "usual_idiom": _usual_idiom(real[genre]),
+            "usual_idiom": _usual_idiom(data, genre),
             "halves": _halves(model, data, genre, split, limit),
         }
     transfers: dict[str, dict[str, list[Observations]]] = defaultdict(lambda: defaultdict(list))
@@ -164,9 +165,10 @@ def idiom_means(songs: list[Observations]) -> dict[str, list[float] | None]:
     return {name: mean_with_interval([song[name] * 1.0 for song in songs if name in song]) for name in names}
 
 
-def _usual_idiom(songs: list[Observed]) -> dict[str, list[float]]:
+def _usual_idiom(data: Dataset, genre: str) -> dict[str, list[float]]:
+    """The middle 80% of training songs, since a small genre holds out too few to give a range."""
     means = defaultdict(list)
-    for name, values in (pair for song in songs for pair in song.idiom.items()):
+    for name, values in (pair for _, song in data.bands(genre, "train", USUAL_SONGS) for pair in idiom(song).items()):
         if len(values) >= FEWEST_OBSERVATIONS:
             means[name].append(values.mean())
     return {name: np.percentile(own, [10, 90]).round(4).tolist() for name, own in means.items()}

@@ -42,7 +42,14 @@ def _octave_up(analysis: Analysis, _generator: Generator, _settings: Settings) -
 class Transposing(BandGenerator):
     """The band without its network: each pattern moves, by the shorter way, from its own root to the song's."""
 
-    def voice(self, slots: Slots, sheet: LeadSheet, parts: dict[int, Part], rng: np.random.Generator) -> Slots:
+    def voice(
+        self,
+        slots: Slots,
+        sheet: LeadSheet,
+        parts: dict[int, Part],
+        rng: np.random.Generator,
+        ending: int | None = None,
+    ) -> Slots:
         moved = slots.copy()
         moved["pitch"] += (slots["root"] - slots["example"]["root"] + 6) % 12 - 6
         return moved

@@ -11,6 +11,7 @@ from tuneit.music.general_midi import PIANOS, SNARES
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS
 from tuneit.styles.style import FILL, Part, Style
 
+SECOND = ACCOMPANIMENT + 1
 GHOST_VELOCITY, GHOST_LENGTH = 0.55, 0.12  # a share, and beats
 
 
@@ -20,6 +21,7 @@ class Choice(TypedDict):
     # Other songs, in the same metre and feel, to take those parts from.
     drums: NotRequired[str]
     bass: NotRequired[str]
+    second: NotRequired[str]  # its main chord part becomes the second
     programs: NotRequired[list[int]]  # for the drums, the bass and each chord part to keep, from 0
     tempo: NotRequired[int]  # where it is at home
     ghost_notes: NotRequired[bool]
@@ -29,11 +31,16 @@ Named = dict[str, Choice]
 
 
 def named_style(name: str, by_song: dict[str, Style], choice: Choice) -> Style:
-    songs = {ACCOMPANIMENT: choice["song"], DRUMS: choice.get("drums"), BASS: choice.get("bass")}
+    songs = {
+        ACCOMPANIMENT: choice["song"],
+        DRUMS: choice.get("drums"),
+        BASS: choice.get("bass"),
+        SECOND: choice.get("second"),
+    }
     if missing := [song for song in songs.values() if song and song not in by_song]:
         raise TuneitError(f"{missing[0]}: is no training song with a typical style")
     style, programs = by_song[choice["song"]], choice.get("programs")
-    for part in (DRUMS, BASS):
+    for part in (DRUMS, BASS, SECOND):
         if song := songs[part]:
             style = _with_part(style, part, by_song[song])
     parts = {
@@ -49,15 +56,17 @@ def named_style(name: str, by_song: dict[str, Style], choice: Choice) -> Style:
 def _with_part(style: Style, part: int, other: Style) -> Style:
     """Each bar takes the part from one of the other's bars of its kind, at the same place in the phrase if it can."""
     bars, pieces = style.bars.copy(), [style.notes[style.notes["part"] != part]]
+    theirs = min(part, ACCOMPANIMENT)
     for number, (kind, phase, _) in enumerate(bars.tolist()):
         apart = other.bars["phase"] - phase
         source = int((100 * (other.bars["kind"] != kind) + 10 * (apart % 2) + np.abs(apart)).argmin())
-        notes = other.notes[(other.notes["part"] == part) & (other.notes["tick"] // other.bar_ticks == source)]
+        notes = other.notes[(other.notes["part"] == theirs) & (other.notes["tick"] // other.bar_ticks == source)]
         notes["tick"] += (number - source) * style.bar_ticks
+        notes["part"] = part
         pieces.append(notes)
         bars["changes"][number] = (other.bars[source] if part == BASS else bars[number])["changes"]
     notes = np.concatenate(pieces)
-    parts = style.parts | {part: other.parts[part]}
+    parts = style.parts | {part: other.parts[theirs]}
     return replace(style, parts=parts, bars=bars, notes=notes[np.argsort(notes["tick"], kind="stable")])
 
 
