@@ -61,10 +61,10 @@ def three_minute_song(lengths):
 
 @pytest.fixture
 def process(benchmark):
-    """Times a whole Python process, and records its peak memory."""
+    """Times a whole process, and records its peak memory."""
 
-    def run(*arguments, rounds=1):
-        command = [sys.executable, "-S", "-c", PEAK_MEMORY, sys.executable, *map(str, arguments)]
+    def run(*arguments, rounds=1, program=sys.executable):
+        command = [sys.executable, "-S", "-c", PEAK_MEMORY, program, *map(str, arguments)]
         peak = benchmark.pedantic(subprocess.check_output, (command,), rounds=rounds, warmup_rounds=int(rounds > 1))
         benchmark.extra_info["megabytes"] = round(int(peak) / 1024)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arrangement_tables import balance_table, form_table, harmony_table
 from tuneit.cli.tables import markdown_table
-from tuneit_train.evaluation.tables import SCORES, analysis_table, percent, score_table, texture_table
+from tuneit_train.evaluation.tables import SCORES, analysis_table, percent
 
 RESULTS = Path(__file__).with_name("results")
 DOCS = Path(__file__).parent.parent / "docs"
@@ -21,8 +21,9 @@ PAPER_TRANSFER = {  # jazz to classic, classic to jazz
     "aux-triplet": (69.4, 39.3),
     "resnet9": (56, 38),
     "unet": (10, ""),
-    "best": (69.4, 39.3),
+    "likelihood": ("", ""),
 }
+BASELINES = {"paper": "the paper's way", "mma": "MMA"}
 PAPER_DIRECTIONS = ("jazz to classic", "classic to jazz")
 
 
@@ -33,24 +34,74 @@ def result(name):
 def speed():
     rows = []
     for work, ways in result("speed")["work"].items():
-        for way, figures in ways.items():
-            ratio = f"{ways['paper']['seconds'] / figures['seconds']:.1f}" if "paper" in ways else ""
-            rows.append([work, way, f"{figures['seconds']:.3g}", ratio, figures.get("megabytes", "")])
-    return markdown_table(["work", "way", "seconds", "times the paper's speed", "peak MB"], rows)
+        if name := next((name for name in BASELINES if name in ways), None):
+            ours, theirs = ways["tuneit"], ways[name]
+            memory = f"{ours['megabytes']} / {theirs['megabytes']}" if "megabytes" in ours else ""
+            rows.append(
+                [work, f"{ours['seconds']:.3g}", BASELINES[name], f"{theirs['seconds'] / ours['seconds']:.1f}", memory]
+            )
+    return markdown_table(["work", "seconds", "against", "times as fast", "peak MB, ours / theirs"], rows)
+
+
+def other_speeds():
+    works = ((work, ways) for work, ways in result("speed")["work"].items() if not ways.keys() & BASELINES.keys())
+    rows = [[work, ", ".join(f"{way} {own['seconds']:.2g}" for way, own in ways.items())] for work, ways in works]
+    return markdown_table(["work", "seconds"], rows)
 
 
 def analysis():
     return analysis_table(result("analysis"))
 
 
-def by_metre():
-    rows = [
-        [direction, metre, row["songs"], f"{row['harmony_kept']:.3f}", f"{row['melody_kept']:.3f}"]
-        for direction, systems in result("shipped")["directions"].items()
-        for metre, row in systems["model"]["by_metre"].items()
-        if direction.startswith("classic")
+STAGES = {
+    "no network": ("shipped", "no network"),
+    "likelihood": ("likelihood", "model"),
+    "CycleGAN": ("shipped", "model"),
+}
+STAGE_MEASURES = ("root", "fifth", "steps", "repeats", "semitone_in", "movement", "third", "parallels", "root_heard")
+
+
+def judged(report, target, system="model"):
+    """The lowest and the highest share, over the source genres."""
+    shares = [
+        100 * rows[system]["cnn"][0] for name, rows in report["directions"].items() if name.endswith(f" to {target}")
     ]
-    return markdown_table(["direction", "metre", "songs", "harmony", "melody"], rows)
+    return f"{min(shares):.0f}-{max(shares):.0f}"
+
+
+def idiom_cells(row, names):
+    return [f"{row[name][0]:.2f}" if row.get(name) else "" for name in names]
+
+
+def stages():
+    rows = []
+    for genre in ("classic", "jazz", "pop"):
+        real = result("shipped")["real"][genre]
+        rows.append([genre, "real", f"{100 * real['cnn'][0]:.0f}", *idiom_cells(real["idiom"], STAGE_MEASURES)])
+        for stage, (name, system) in STAGES.items():
+            cells = idiom_cells(result(name)["idiom"][genre][system], STAGE_MEASURES)
+            rows.append(["", stage, judged(result(name), genre, system), *cells])
+    return markdown_table(["to", "row", "judge", *STAGE_MEASURES], rows)
+
+
+def genres():
+    rows = []
+    for genre, systems in sorted((result("more-genres")["idiom"] | result("shipped")["idiom"]).items()):
+        report = result("shipped" if genre in result("shipped")["idiom"] else "more-genres")
+        real, ours = report["real"][genre], systems["model"]
+        outside = [
+            f"{name} {ours[name][0]:.2f} ({low:.2f}-{high:.2f})"
+            for name, (low, high) in real["usual_idiom"].items()
+            if ours.get(name) and not low <= ours[name][0] <= high
+        ]
+        halves = (
+            f"{100 * real['halves'][f'{part} network'][0]:.0f} / {100 * real['halves'][f'{part} transposed'][0]:.0f}"
+            for part in ("bass", "chords")
+        )
+        rows.append(
+            [genre, f"{judged(report, genre)} / {100 * real['cnn'][0]:.0f}", *halves, ", ".join(outside) or "none"]
+        )
+    return markdown_table(["to", "judge / real", "bass", "chords", "idiom outside the middle 80% of real songs"], rows)
 
 
 def table_1():
@@ -64,15 +115,18 @@ def table_1():
 
 
 def paper_transfers(*names, systems=("model",)):
-    scores = ("mlp", "transfer_strength", "cnn", "gap_closed", "harmony_kept", "top_voice_kept")
+    scores = ("mlp", "transfer_strength", "cnn", "gap_closed", "harmony_kept")
     rows = []
     for column, direction in enumerate(PAPER_DIRECTIONS):
         for name in names:
             for system in systems:
                 row, is_model = result(f"paper/{name}")["directions"][direction][system], system == "model"
                 label, paper = (name, PAPER_TRANSFER[name][column]) if is_model else (system, "")
-                rows.append([direction, label, paper, *(percent(row.get(score)) for score in scores)])
-    return markdown_table(["direction", "row", "paper", *(SCORES[score] for score in scores)], rows)
+                bass = idiom_cells(row.get("idiom", {}), ("bass_pitch", "root"))
+                rows.append([direction, label, paper, *(percent(row.get(score)) for score in scores), *bass])
+    return markdown_table(
+        ["direction", "row", "paper", *(SCORES[score] for score in scores), "bass_pitch", "root"], rows
+    )
 
 
 TABLES = {
@@ -81,13 +135,13 @@ TABLES = {
     "arranged-harmony": lambda: harmony_table(result("arrangement")),
     "arranged-form": lambda: form_table(result("arrangement")),
     "arranged-balance": lambda: balance_table(result("arrangement")),
-    "scores": lambda: score_table(result("shipped")),
-    "texture": lambda: texture_table(result("shipped")),
-    "by-metre": by_metre,
+    "other-speeds": other_speeds,
+    "stages": stages,
+    "genres": genres,
     "table-1": table_1,
-    "table-2": lambda: paper_transfers("baseline", "aux", "triplet", "aux-triplet"),
+    "table-2": lambda: paper_transfers("likelihood", "baseline", "aux", "triplet", "aux-triplet"),
     "networks": lambda: paper_transfers("resnet9", "unet"),
-    "best": lambda: paper_transfers("best", systems=("model", "copy", "low A", "octave up", "real music")),
+    "paper-references": lambda: paper_transfers("baseline", systems=("copy", "low A", "octave up", "real music")),
 }
 
 

@@ -33,7 +33,7 @@ def main(model, data, split="test"):
     tunes = [with_known_chords(data, piece, model) for piece in data.pieces("nottingham", split)]
     columns = {}
     for genre in GENRES:
-        outputs = (SYSTEMS["model"](tune, model.generator(genre), tuneit.Settings()) for tune in tunes)
+        outputs = (SYSTEMS["model"](tune, model.generator(genre), tuneit.Settings(reharmonise=0)) for tune in tunes)
         columns[genre] = idiom_means([transfer_idiom(*pair, model) for pair in zip(tunes, outputs, strict=True)])
     names = dict.fromkeys(name for column in columns.values() for name in column)
     rows = [[name, *(f"{own[name][0]:.2f}" if own.get(name) else "" for own in columns.values())] for name in names]

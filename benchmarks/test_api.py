@@ -21,13 +21,16 @@ def song(request, three_minute_song, tmp_path):
     return tmp_path / "song.mid"
 
 
-@pytest.mark.parametrize("call", ["score", "transfer", "compare"])
+@pytest.mark.parametrize("call", ["score", "chart", "transfer", "transfer like", "compare", "audition"])
 def test_call(benchmark, request, song, call):
-    benchmark.group = f"tuneit.{call}()"
+    benchmark.group = f"tuneit.{call}()".replace(" like()", "(like=)")
     benchmark.extra_info["way"] = request.node.callspec.id.split("-")[0]
     model = tuneit.load_model()
     calls = {
         "score": lambda: tuneit.score(song, model=model),
+        "chart": lambda: tuneit.chart(song, model=model),
+        "transfer like": lambda: tuneit.transfer(song, like=song, model=model, force=True),
+        "audition": lambda: tuneit.audition(song, model=model, force=True),
         "transfer": lambda: tuneit.transfer(song, "jazz", model=model, force=True),
         "compare": lambda: tuneit.compare(song, song, model=model, force=True),
     }

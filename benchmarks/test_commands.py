@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import tuneit
+
 PAPERS_WAY = Path(__file__).with_name("papers_way.py")
 MIDO_ALONE = """
 import mido, multiprocessing, sys
@@ -43,3 +45,12 @@ def test_score_folder(process, benchmark, songs, way):
 def test_help(process, benchmark, way):
     benchmark.group = "--help"
     process("-m", "tuneit", "--help", rounds=5)
+
+
+@pytest.mark.parametrize("way", ["--like", "--chart", "--report", "--audio", "chart", "audition"])
+def test_feature(process, benchmark, songs, three_minute_song, tmp_path, way):
+    benchmark.group, song = "other commands, a three-minute song", three_minute_song
+    (tmp_path / "chart.txt").write_text(str(tuneit.chart(song)), "utf-8")
+    options = {"--like": ["--like", songs[0]], "--chart": ["--to", "jazz", "--chart", tmp_path / "chart.txt"]}
+    command = ["transfer", song, *options.get(way, ["--to", "jazz", way])] if way.startswith("--") else [way, song]
+    process("-m", "tuneit", *command, "-o", tmp_path / "out", "--force", rounds=3)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Unless it finds this as it loads, ONNX Runtime stores a device identifier and reports to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __all__ = [
     "Chart",
     "DeviceError",

@@ -8,7 +8,7 @@ import numpy as np
 from tuneit.analysis.bar_slots import ChartedBars, with_written_chart
 from tuneit.analysis.bars import Bars, find_bars
 from tuneit.analysis.chords import find_chords
-from tuneit.analysis.harmony import chords_at, harmony_by_beat
+from tuneit.analysis.harmony import chords_at
 from tuneit.analysis.markers import marked_chords, marked_sections, with_marked_chords
 from tuneit.analysis.melody import find_melody
 from tuneit.analysis.networks import Networks
@@ -71,9 +71,7 @@ def analyse(
     roles = find_roles(notes, is_melody)
     roles[(roles == FILL) & _clashes(notes, changes, heard, roles == FILL)] = CHORDS
     subdivision = find_subdivision(grid, notes, roles <= FILL)
-    chart = step_chart(song, grid, roles, subdivision, harmony_by_beat(grid, notes, changes, heard))
-    has_chord = np.array([chord is not None for chord in chords_at(changes, grid.times[:-1])])
-    chart.beats["heard"] &= has_chord
+    chart = step_chart(song, grid, roles, subdivision, changes, heard)
 
     middles = (grid.bar_lines[1:-1] + grid.bar_lines[:-2]) / 2
     sections = (

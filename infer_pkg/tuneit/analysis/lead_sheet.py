@@ -9,6 +9,7 @@ from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.swing import STRAIGHT
 from tuneit.music.arrays import Beats, ChordSpans, Floats, Indices, Mask, Notes, Tune
 from tuneit.music.chords import Chord
+from tuneit.music.grid import bar_of_beats
 
 TICKS = 12  # in a beat, which holds sixteenths and triplets
 SWUNG = 0.58  # an off-beat later than this is on the triplet
@@ -35,9 +36,7 @@ class LeadSheet:
 
     @cached_property
     def bar(self) -> Indices:
-        """The bar of each beat, from 0."""
-        starts = self.beats["position"] == 0
-        return np.cumsum(starts) - starts[0]
+        return bar_of_beats(self.beats["position"])
 
     @property
     def tempo(self) -> float:

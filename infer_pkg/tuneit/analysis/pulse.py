@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
-from tuneit.analysis.harmony import chords_at, harmony_by_beat
 from tuneit.analysis.roles import FILL
 from tuneit.analysis.step_chart import step_chart
 from tuneit.analysis.swing import find_subdivision
@@ -52,8 +51,7 @@ def on_grid(analysis: Analysis, grid: Grid, roles: Indices | None = None) -> Ana
     notes, changes = analysis.song.pitched, analysis.changes
     roles = analysis.chart.notes["role"] if roles is None else roles
     subdivision = find_subdivision(grid, notes, roles <= FILL)
-    chart = step_chart(analysis.song, grid, roles, subdivision, harmony_by_beat(grid, notes, changes, changes))
-    chart.beats["heard"] &= np.array([chord is not None for chord in chords_at(changes, grid.times[:-1])])
+    chart = step_chart(analysis.song, grid, roles, subdivision, changes, changes)
     starts = np.searchsorted(grid.bar_lines[:-2], analysis.grid.bar_lines[list(analysis.sections)] - 1e-6)
     sections = dict(zip(starts.tolist(), analysis.sections.values(), strict=True))
     bars = replace(analysis.bars, grid=grid)

@@ -1,10 +1,11 @@
-"""A song on the steps of its beats, which the arranger and its training both read."""
+"""A song on the steps of its beats, from which its form is read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from tuneit.analysis.roles import FILL
+from tuneit.analysis.harmony import chords_at, harmony_by_beat
 from tuneit.analysis.swing import Subdivision
 from tuneit.music.arrays import (
     Beats,
@@ -12,20 +13,12 @@ from tuneit.music.arrays import (
     Indices,
     StepNotes,
 )
-from tuneit.music.grid import Grid
-from tuneit.music.piano_roll import STEP_NOTE, STEPS_PER_BEAT
+from tuneit.music.chords import Change
+from tuneit.music.grid import Grid, bar_of_beats
+from tuneit.music.piano_roll import STEP_NOTE
 from tuneit.music.song import Song
 
-CHART_NOTE = np.dtype(
-    [
-        *STEP_NOTE.descr,
-        ("role", "i1"),
-        ("velocity", "u1"),
-        ("program", "u1"),
-        ("gate", "f2"),  # the share of its steps for which the key is down
-        ("pedal", "?"),
-    ]
-)
+CHART_NOTE = np.dtype([*STEP_NOTE.descr, ("role", "i1"), ("velocity", "u1"), ("program", "u1")])
 BEAT = np.dtype(
     [("position", "i2"), ("bar_beats", "i2"), ("seconds", "f4"), ("offbeat", "f4"), ("ternary", "?"), ("heard", "?")]
 )
@@ -39,33 +32,24 @@ class StepChart:
     beats: Beats
     harmony: Harmony
 
-    @property
-    def steps(self) -> int:
-        return len(self.beats) * STEPS_PER_BEAT
-
-    @property
-    def lead(self) -> StepNotes:
-        return self.notes[self.notes["role"] <= FILL]
-
-    @property
+    @cached_property
     def bar(self) -> Indices:
-        """The bar of each beat, from 0."""
-        starts = self.beats["position"] == 0
-        return np.cumsum(starts) - starts[0]
+        return bar_of_beats(self.beats["position"])
 
     @property
     def tempo(self) -> float:
         return float(60 / np.median(self.beats["seconds"]))
 
 
-def step_chart(song: Song, grid: Grid, roles: Indices, subdivision: Subdivision, harmony: Harmony) -> StepChart:
+def step_chart(
+    song: Song, grid: Grid, roles: Indices, subdivision: Subdivision, changes: list[Change], heard: list[Change]
+) -> StepChart:
+    """`heard` is the chords that the notes themselves play, which `changes` may overrule."""
     pitched = song.pitched
     notes = np.zeros(len(pitched), CHART_NOTE)
     notes[["step", "length", "pitch"]] = grid.on_steps(pitched, subdivision.offbeat)
     notes["role"], notes["velocity"], notes["program"] = roles, pitched["velocity"], pitched["program"]
-    start, end, held = (grid.in_beats(pitched[edge]) for edge in ("start", "end", "held"))
-    notes["gate"] = (end - start) * STEPS_PER_BEAT / notes["length"]
-    notes["pedal"] = held > end
+    start, held = (grid.in_beats(pitched[edge]) for edge in ("start", "held"))
 
     beats = np.zeros(len(grid), BEAT)
     beats["position"], beats["bar_beats"] = grid.position, grid.bar_beats
@@ -74,7 +58,6 @@ def step_chart(song: Song, grid: Grid, roles: Indices, subdivision: Subdivision,
     # A note that grazes a beat's edge does not make the beat sound.
     first = np.minimum(start + 0.1, len(grid) - 1).astype(int)
     stop = np.maximum(np.ceil(held - 0.1).astype(int), first + 1)
-    beats["heard"] = (
-        np.cumsum(np.bincount(first, None, len(grid) + 1) - np.bincount(stop, None, len(grid) + 1))[:-1] > 0
-    )
-    return StepChart(notes, beats, harmony)
+    sounding = np.cumsum(np.bincount(first, None, len(grid) + 1) - np.bincount(stop, None, len(grid) + 1))[:-1]
+    beats["heard"] = (sounding > 0) & np.array([chord is not None for chord in chords_at(changes, grid.times[:-1])])
+    return StepChart(notes, beats, harmony_by_beat(grid, pitched, changes, heard))

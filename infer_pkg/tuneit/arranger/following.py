@@ -63,7 +63,8 @@ def _restated(slots: Slots, part: int, arrivals: Ints, sheet: LeadSheet) -> Slot
     left = np.where(following > 0, (own["tick"][latest] - arrivals) / TICKS + own["length"][latest], 0)
     if part == BASS:
         # An off-beat bass keeps its groove.
-        is_wanted = (wait > OFFBEAT) | (wait >= span) | (left > 0.1) | (arrivals % TICKS > 0)
+        plays_on_beats = np.mean(own["tick"] % TICKS == 0) > 0.25
+        is_wanted = plays_on_beats | (wait > OFFBEAT) | (wait >= span) | (left > 0.1) | (arrivals % TICKS > 0)
         lengths = np.maximum(left, 0.9 * np.minimum(wait / TICKS, 2))
     else:
         is_missed = (part == ACCOMPANIMENT) & (wait >= span - OFFBEAT) & (span >= LONGEST_UNPLAYED)

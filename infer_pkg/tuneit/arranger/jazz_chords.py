@@ -85,7 +85,8 @@ def jazz_chords(spans: list[Span], fit: MelodyFit, analysis: Analysis, boldness:
 
 @lru_cache(maxsize=4096)
 def _tones(chord: Chord) -> int:
-    return sum(1 << pitch_class for pitch_class in chord.pitch_classes)
+    """Without the bass, which would let F/Ab pass for F minor."""
+    return sum(1 << pitch_class for pitch_class in chord._replace(bass=chord.root).pitch_classes)
 
 
 def _coloured(span: Span, fit: MelodyFit, tonic: int, boldness: float) -> Chord | None:

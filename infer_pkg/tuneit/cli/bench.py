@@ -30,5 +30,8 @@ def bench(
         if rows:
             print(
                 "\n"
-                + markdown_table([name.replace("_", " ") for name in rows[0]], [list(row.values()) for row in rows])
+                + markdown_table(
+                    [name.replace("_", " ") for name in rows[0]],
+                    [["" if value is None else value for value in row.values()] for row in rows],
+                )
             )

@@ -42,9 +42,7 @@ class Grid:
 
     @cached_property
     def bar(self) -> Indices:
-        """The bar of each beat, from 0."""
-        starts = self.position == 0
-        return np.cumsum(starts) - starts[0]
+        return bar_of_beats(self.position)
 
     @cached_property
     def bar_lines(self) -> Times:
@@ -70,6 +68,12 @@ class Grid:
         times = self.step_times(offbeat)
         start, end = (np.interp(notes[edge], times, np.arange(len(times))) for edge in ("start", "end"))
         return step_notes(np.minimum(start, len(times) - 2), end, notes["pitch"])
+
+
+def bar_of_beats(position: Indices) -> Indices:
+    """The bar of each beat, from 0."""
+    starts = position == 0
+    return np.cumsum(starts) - starts[0]
 
 
 def bar_range(wish: str | tuple[int, int], grid: Grid, name: str) -> tuple[int, int]:

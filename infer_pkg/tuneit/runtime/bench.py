@@ -40,6 +40,7 @@ from tuneit.styles.style import Part
 
 SONG = Path(__file__).with_name("bench.mid")
 BATCH_SIZES = (1, 8, 32)
+FEWEST_RUNS = {50: 3, 95: 40, 99: 200}  # for each percentile
 SONG_SHARE = 0.15  # of the time
 COLD_START = """
 import sys, tuneit
@@ -126,7 +127,10 @@ def _latencies(
         batch = [np.concatenate(own) for own in zip(*islice(cycle(phrases), size), strict=True)]
         times = _repeat(partial(session.run, output, *batch), budget)
         a_phrase = float(np.mean(times)) / size
-        percentiles = {f"p{rank}_ms": round(1000 * float(np.percentile(times, rank)), 2) for rank in (50, 95, 99)}
+        percentiles = {
+            f"p{rank}_ms": round(1000 * float(np.percentile(times, rank)), 2) if len(times) >= fewest else None
+            for rank, fewest in FEWEST_RUNS.items()
+        }
         yield {
             "network": name,
             "batch": size,

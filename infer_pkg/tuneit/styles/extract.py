@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
+from tuneit.analysis.swing import STRAIGHT
 from tuneit.music.arrays import BandNotes, Features, Floats, Indices, Mask
 from tuneit.music.general_midi import CRASHES, KICKS
 from tuneit.music.instruments import instrument
@@ -15,6 +16,7 @@ from tuneit.styles.transcription import LARGEST_CHORD, Transcription
 
 PASSAGE_BEATS = 32
 FEWEST_BARS, FILLS = 2, 2
+FILL_HITS = 2
 MOSTLY = 0.6  # the share of the bars in which a part must play to belong to them
 STEADY_PART, STRAY_BAR = (
     0.45,
@@ -46,6 +48,12 @@ def extract_style(song: Transcription, name: str, among: Mask | None = None, mos
     if core in ([], [DRUMS]):
         return None
     usable = allowed[core].min(axis=0)
+    # A jazz drummer comments all the time, but elsewhere a fill would come round with its bar.
+    if (
+        song.sheet.offbeat == STRAIGHT
+        and 2 * np.sum(grooves := usable & (_extra_hits(signatures) < FILL_HITS)) > usable.sum() + FEWEST_BARS
+    ):
+        usable = grooves
     bars, energy = [], _energy(song, signatures)
     length = min(2 * -(-PASSAGE_BEATS // signatures.bar_beats // 2), 8 + 8 * (signatures.bar_beats < 3))
     for level, third in enumerate(_levels(energy, usable, length)):
@@ -120,23 +128,26 @@ def _steady_bars(
     ]
 
 
-def _fills(song: Transcription, signatures: Signatures, allowed: Mask) -> list[Bar]:
-    """Bars that end in snares and toms that the groove does not have, at best before a crash."""
+def _extra_hits(signatures: Signatures) -> Floats:
+    """For each bar, the snares and toms in its second half that the groove does not have."""
     drums = signatures.vectors[DRUMS].reshape(len(signatures.numbers), -1, KINDS)[:, :, [SNARE, TOM]]
-    is_rare = drums.sum(axis=0) < 0.25 * allowed[DRUMS].sum()
-    extra = (drums * is_rare)[:, signatures.bar_beats // 2 * len(GRID) :].sum(axis=(1, 2))
+    is_rare = drums.sum(axis=0) < 0.25 * signatures.vectors[DRUMS].any(axis=1).sum()
+    return (drums * is_rare)[:, signatures.bar_beats // 2 * len(GRID) :].sum(axis=(1, 2))
+
+
+def _fills(song: Transcription, signatures: Signatures, allowed: Mask) -> list[Bar]:
+    """At best those that come before a crash."""
+    drums, extra = signatures.vectors[DRUMS], _extra_hits(signatures)
     notes = song.notes[(song.notes["part"] == DRUMS) & np.isin(song.notes["pitch"], CRASHES)]
     arrives = np.isin((signatures.first_beats + signatures.bar_beats) * TICKS, notes["tick"])
     keeps_time = signatures.vectors[DRUMS, :, :KINDS].any(axis=1)
     worth = (
         (np.minimum(extra, 4) + 2 * arrives - 0.3 * np.maximum(extra - 8, 0))
-        * (extra >= 2)
+        * (extra >= FILL_HITS)
         * allowed[DRUMS]
         * keeps_time
     )
-    distinct = np.unique(
-        drums.reshape(len(drums), -1)[order := np.argsort(-worth, kind="stable")], axis=0, return_index=True
-    )[1]
+    distinct = np.unique(drums[order := np.argsort(-worth, kind="stable")], axis=0, return_index=True)[1]
     rows = [row for row in order[np.sort(distinct)[:FILLS]] if worth[row] > 0]
     return [
         Bar(row, FILL, phase, allowed[:, row] & (np.arange(len(allowed)) <= BASS)) for phase, row in enumerate(rows)

@@ -107,3 +107,11 @@ def test_the_chart_of_the_output_has_the_new_chords(cli, tmp_path):
     cli("transfer", tmp_path / "in.mid", "--to", "jazz", "--reharmonise", 1, "-o", tmp_path / "out.mid").ok()
     assert "Dm" in cli("chart", tmp_path / "out.mid").ok().out
     cli("transfer", ODE, "--to", "jazz", "--reharmonise", 2).fails(2, "reharmonise", "0 to 1")
+
+
+def test_a_minor_chord_over_its_third_stays_minor():
+    after = arranged(
+        "jazz", [("A", "C C F Fm/Ab C C G C")], [(4 * n, 4 * n + 4, 72) for n in range(8)], reharmonise=0.5
+    )
+    (chord,) = chords_at(changes(after), np.array([12.0]))
+    assert chord.bass == 8 and 9 not in chord.pitch_classes

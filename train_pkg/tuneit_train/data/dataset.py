@@ -108,7 +108,7 @@ class Dataset:
         record = self._record(entry)
         if "band" not in record:
             return transcribe(analyse(self.song(entry), shipped_model())) if len(record["heard"]) else None
-        sheet = LeadSheet(**{name: record[name] for name in SHEET_ARRAYS})
+        sheet = LeadSheet(record["beats"], record["scales"], record["chords"], record["tune"])
         parts = {number: Part(program, bool(pedal)) for number, program, pedal in record["parts"].tolist()}
         return Transcription(sheet, parts, record["band"], next(iter(record["lead"].tolist()), None))
 

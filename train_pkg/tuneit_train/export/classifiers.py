@@ -32,10 +32,6 @@ QUANTISING_MAY_COST = 0.3  # points of validation accuracy
 CHECKED_PHRASES = 256
 
 
-def cnn_classifier(run: Path) -> Classifier:
-    return Classifier(Session(_cnn_graph(run).SerializeToString(), threads=1), read_run(run)["genres"], ONSET_ROLL)
-
-
 def export_classifier(run: Path) -> tuple[onnx.ModelProto, onnx.ModelProto | None, str, dict[str, float]]:
     """The graph, its float16 twin if it has one, its encoding, and what quantising did."""
     kind = read_run(run)["kind"]

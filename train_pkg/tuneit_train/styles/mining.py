@@ -44,6 +44,7 @@ def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | Non
     """From the best. Only typical patterns count, unless the songs are too few to have any."""
     signatures = [Signatures.of(song) for _, song in songs]
     passages = {own["song"]: own["bars"] for own in (named or {}).values() if "bars" in own}
+    borrows_drums = {own["song"] for own in (named or {}).values() if "drums" in own}
     families = [entry.group if entry.group >= 0 else number for number, (entry, _) in enumerate(songs)]
     relatives, leads = (
         Relatives([own.vectors for own in signatures], families),
@@ -53,13 +54,14 @@ def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | Non
     for fewest, needed in ((FEWEST_RELATIVES, {BASS, ACCOMPANIMENT, *[DRUMS] * bool(has_drums)}), (0, set())):
         found = []
         for (entry, song), own, group in zip(songs, signatures, families, strict=True):
-            if needed <= song.parts.keys():
+            wanted = needed - {DRUMS} if entry.name in borrows_drums else needed
+            if wanted <= song.parts.keys():
                 first, last = passages.get(entry.name, (1, np.inf))
                 among = (
                     (relatives.count(own.vectors, group) >= fewest) & (own.numbers + 1 >= first) & (own.numbers < last)
                 )
                 style = extract_style(song, entry.name, among, MOST_CHORD_PARTS)
-                if style and needed <= style.parts.keys():
+                if style and wanted <= style.parts.keys():
                     found.append(
                         _candidate(_tightened(replace(style, leads=leads, strict=not has_drums)), relatives, group)
                     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuneit.errors import TuneitError
 from tuneit.music.arrays import BandNotes, Mask
-from tuneit.music.general_midi import PIANOS, SNARES
+from tuneit.music.general_midi import GUITARS, PIANOS, SNARES
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, Strikes, by_part
 from tuneit.styles.style import FILL, FULL, QUIET, Part, Style
 
@@ -46,7 +46,7 @@ def named_style(name: str, by_song: dict[str, Style], choice: Choice) -> Style:
     for level, song in ((QUIET, choice.get("quiet")), (FULL, choice.get("full"))):
         style = _with_level(style, level, style_of(song)) if song else style
     parts = {
-        number: Part(programs[number], part.pedal and programs[number] in PIANOS) if programs else part
+        number: Part(programs[number], part.pedal and programs[number] in (*PIANOS, *GUITARS)) if programs else part
         for number, part in style.parts.items()
         if not programs or number < len(programs)
     }
