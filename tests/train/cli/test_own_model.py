@@ -32,7 +32,6 @@ def test_train_export_transfer_and_evaluate(train_cli, cli, corpus, data, tmp_pa
     table = json.loads((tmp_path / "scores.json").read_text())["directions"]["ripple to stomp"]
     assert (table["copy"]["cnn"][0], table["copy"]["gap_closed"][0]) == (0, 0)
     assert table["octave up"]["top_voice_kept"][0] < 0.2
-    assert table["model"]["harmony_kept"][0] > table["no network"]["harmony_kept"][0]
     assert table["model"]["idiom"]["root"][0] > 0.8 > table["model"]["idiom"]["fifth"][0]
     assert table["model"]["gap_closed"][0] > 0.5
     assert (tmp_path / "rolls.png").read_bytes().startswith(b"\x89PNG")

@@ -20,14 +20,14 @@ class Recipe:
     generator: str = "compact"
     variant: str = "baseline"
     width: int = 160
-    steps: int = 1000
+    steps: int = 600
     batch_size: int = 8  # phrases of each genre, in each process
     phrases: int = 20_000  # the most that are loaded of each genre
     seed: int = 0
     mixed_precision: bool = True
     start_from: str = SHIPPED  # or a run, or a model folder, or "" for random weights
 
-    learning_rate: float = 1e-3
+    learning_rate: float = 2e-4
     discriminator_learning_rate: float = 1e-3
     beta1: float = 0.8
     warm_up: float = 0.6  # the share of the steps, at the start, that train the identity loss alone
@@ -48,7 +48,7 @@ class Recipe:
     styles: int = 8  # of each genre
     # By genre and name, the styles to take in place of the best, each as a `styles.naming.Choice`.
     named: dict[str, Any] = field(default_factory=dict)
-    validate_every: int = 250
+    validate_every: int = 100
     silent_validations: int = 4  # this many in a row end the run
 
 

@@ -124,7 +124,8 @@ def _review(
     if progress.silent_in_a_row >= recipe.silent_validations:
         raise TuneitError(f"{out}: a generator has collapsed to silence by step {trainer.step}; try another seed")
     # Warm-up weights have met no discriminator, so they are kept only until there are others.
-    if result.cost < progress.best_cost or progress.best_step <= recipe.warm_up * recipe.steps:
+    is_warming_up = progress.best_step <= recipe.warm_up * recipe.steps and len(recipe.genres) > 1
+    if result.cost < progress.best_cost or is_warming_up:
         progress.best_cost, progress.best_step = result.cost, trainer.step
         save_tensors(out / BEST, trainer.ema.module.state_dict())
     save_tensors(out / LAST, trainer.state() | {"progress": asdict(progress)})

@@ -19,7 +19,7 @@ from tuneit_train.styles.naming import Named, named_style
 from tuneit_train.styles.relatives import FEWEST_RELATIVES, Relatives
 
 MOST_CHORD_PARTS = 3
-ENOUGH_BARS = 18
+ENOUGH_BARS, ENOUGH_CANDIDATES = 18, 40
 SAMENESS = 6.0  # what a style loses by being just like one that is already chosen
 
 
@@ -41,7 +41,7 @@ class Candidate:
 
 
 def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | None = None) -> list[Candidate]:
-    """From the best. Only typical patterns count, unless the songs are too few to have any."""
+    """From the best. Only typical patterns count, unless none are named and the songs are too few to tell."""
     signatures = [Signatures.of(song) for _, song in songs]
     passages = {own["song"]: own["bars"] for own in (named or {}).values() if "bars" in own}
     borrows_drums = {own["song"] for own in (named or {}).values() if "drums" in own}
@@ -65,7 +65,7 @@ def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | Non
                     found.append(
                         _candidate(_tightened(replace(style, leads=leads, strict=not has_drums)), relatives, group)
                     )
-        if found:
+        if found and (named or not fewest or len(found) >= min(ENOUGH_CANDIDATES, len(songs) // 2)):
             traits = np.array([candidate.traits for candidate in found])
             oddness = np.mean(np.abs(traits - np.median(traits, axis=0)) / (traits.std(axis=0) + 1e-6), axis=1)
             found = [replace(candidate, oddness=own) for candidate, own in zip(found, oddness.tolist(), strict=True)]
