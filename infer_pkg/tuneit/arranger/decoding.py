@@ -12,7 +12,8 @@ from tuneit.music.arrays import Floats, Indices, Mask, Pitches, Scores
 BASS_TEMPERATURE, CHORD_TEMPERATURE = 0.7, 0.35
 FORBIDDEN, RESOLVING = 1e4, 100.0
 # For each set of pitch classes as twelve bits, which of three octaves' pitches are in it.
-IN_SET = (np.arange(4096)[:, None] >> np.arange(12 + CANDIDATES) % 12 & 1).astype(np.float32)
+IN_SET = (np.arange(4096, dtype=np.int16)[:, None] >> np.arange(12, dtype=np.int16) & 1).astype(np.float32)
+IN_SET = IN_SET[:, np.arange(12 + CANDIDATES) % 12].copy()
 
 
 class Tables(NamedTuple):
@@ -34,18 +35,17 @@ def decode(
 ) -> tuple[Indices, Mask]:
     """Each slot's candidate, and whether it sounds: a note with no good pitch is left out.
 
-    `opens` marks each part's first note under a chord.
+    `opens` marks each part's first note under a chord. The tables are changed, which spares a copy of the largest.
     """
     noise = -np.log(rng.standard_exponential(tables.alone.shape, np.float32) + 1e-20)
     scores = tables.alone + temperature[:, None] * noise + rules.leaning - FORBIDDEN * ~rules.allowed
-    all_moves = tables.moves.copy()
-    all_moves[:, PREVIOUS] += LEANING[rules.example_move]
+    tables.moves[:, PREVIOUS] += LEANING[rules.example_move]
     chosen: list[int] = []
     pitches: list[int] = []
     sounds, played, narrowest, is_passing = [], 0, NARROWEST.tolist(), False
     columns = (own.tolist() for own in (examples - REACH, links, opens, rules.above, rules.within_hand))
     for score, moves, again, passing, (base, linked, is_first, above, hand) in zip(
-        scores.astype(np.float32), all_moves, tables.again, rules.passing, zip(*columns, strict=True), strict=True
+        scores.astype(np.float32), tables.moves, tables.again, rules.passing, zip(*columns, strict=True), strict=True
     ):
         for kind, link in enumerate(linked):
             if link >= 0:

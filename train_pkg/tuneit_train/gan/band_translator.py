@@ -41,7 +41,7 @@ class BandTranslator(Translator):
         temperature = np.where(laid["is_bass"], BASS_TEMPERATURE, CHORD_TEMPERATURE)
         rng, values = (
             np.random.default_rng(int(torch.randint(2**31, ()))),
-            (own.detach().float().cpu().numpy() for own in tables),
+            (own.detach().float().cpu().numpy().copy() for own in tables),
         )
         chosen, sounds = decode(Tables(*values), examples, links, laid["opens"], rules, temperature, rng)
         notes |= self._tensors(history(chosen, examples, links, laid["opens"]) | {"sounds": sounds})
