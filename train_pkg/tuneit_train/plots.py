@@ -6,9 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tuneit.batch.files import atomic_path
-from tuneit.music.arrays import (
-    OnnxValue,
-)
+from tuneit.music.arrays import OnnxValue
 
 
 def roll_grid(columns: dict[str, OnnxValue]) -> Figure:

@@ -8,6 +8,7 @@ import numpy as np
 from tuneit.analysis.accents import frames_on_sixteenths, heard_notes, last_onset
 from tuneit.analysis.beats import grid_offset, is_free_time, track_beats
 from tuneit.analysis.networks import Networks, frame_scores, log_softmax
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Indices, Scores, StepNotes
 from tuneit.music.grid import Grid, Metre, Signatures, beat_lengths, main_metre, metre_of, metres, written_grid
 from tuneit.music.piano_roll import STEPS_PER_BEAT, step_notes
@@ -164,9 +165,9 @@ def _downbeats(fit: Scores, frames: Indices, metre: Metre) -> tuple[Indices, flo
     score = by_beat[np.arange(len(path)), path].sum() - ODD_BAR * np.count_nonzero(np.diff(path))
     phases = np.repeat(first + beat * path, beat)[: len(frames)]
     before = frames[0] - 1 - (frames[0] - 1 - phases[0]) % length
-    found = np.append(before, frames[(frames - phases) % length == 0])
+    found = joined(before, frames[(frames - phases) % length == 0])
     # A bar that came out too long is a whole one and a short one.
-    return np.union1d(found, found[:-1][np.diff(found) > length] + length), float(score)
+    return distinct(joined(found, found[:-1][np.diff(found) > length] + length)), float(score)
 
 
 def _from_the_start(signatures: Signatures) -> Signatures:

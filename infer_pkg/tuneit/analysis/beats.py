@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tuneit.analysis.accents import frames_on_onsets
 from tuneit.analysis.networks import Networks, frame_scores, log_softmax
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Indices, Scores, Times
 from tuneit.music.grid import metres
 from tuneit.music.song import Song
@@ -19,7 +20,7 @@ OFFSETS = np.arange(-96, 96) / 192
 OWN_GRID_FITS = 0.65  # of the best fit
 
 FRAME = 0.02
-PERIODS = np.unique(np.geomspace(12, 120, 48).round().astype(int))  # in frames: 250 to 25 beats a minute
+PERIODS = distinct(np.geomspace(12, 120, 48).round().astype(int))  # in frames: 250 to 25 beats a minute
 TEMPO_TRUST, TEMPO_INERTIA = 0.5, 6.0
 BEAT_BIAS, SILENT_BEAT = 1.0, -2.0  # in log-odds
 
@@ -63,7 +64,7 @@ def track_beats(song: Song, networks: Networks) -> tuple[Times, Scores]:
     start, end = song.seconds(song.pitched["start"][0]), song.seconds(song.pitched["end"].max())
     beats = beats[np.clip(np.searchsorted(beats, start + 2 * FRAME, "right") - 1, 0, len(beats) - 2) :]
     period = beats[-1] - beats[-2]
-    beats = np.append(beats, np.arange(beats[-1] + period, end + 2 * period, period))
+    beats = joined(beats, np.arange(beats[-1] + period, end + 2 * period, period))
     beats[0] = min(beats[0], start)
     onset = np.searchsorted((onsets[1:] + onsets[:-1]) / 2, beats)
     # Given that there is a beat here.

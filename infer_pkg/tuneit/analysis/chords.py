@@ -4,6 +4,7 @@ import numpy as np
 
 from tuneit.analysis.chroma import SOUNDING_WITH_PEDAL, chord_features, eighths
 from tuneit.analysis.networks import Networks, frame_scores, log_softmax
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Scores
 from tuneit.music.chords import CHORD_TONES, HEARD_QUALITIES, Change, Chord
 from tuneit.music.grid import Grid
@@ -35,7 +36,8 @@ def find_chords(song: Song, grid: Grid, networks: Networks) -> tuple[list[Change
     # Only the chords that lead somewhere are in the running, in root position and over the likeliest bass.
     rows = chord.argmax(axis=1)
     rows, basses = np.divmod(
-        np.union1d(12 * rows + rows % 12, 12 * rows + np.where(CHORD_TONES[rows], bass, -np.inf).argmax(axis=1)), 12
+        distinct(joined(12 * rows + rows % 12, 12 * rows + np.where(CHORD_TONES[rows], bass, -np.inf).argmax(axis=1))),
+        12,
     )
     is_off = (np.diff(beat, prepend=-1) == 0) & ~grid.compound[beat]
     odds = scores[..., CHANGE_COLUMN].mean(axis=1)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Chroma, Features, Floats, Indices, Mask, Notes, Pitches, Times
 from tuneit.music.grid import Grid
 from tuneit.music.skyline import highest_at
@@ -16,7 +17,7 @@ def eighths(grid: Grid) -> tuple[Times, Indices]:
     counts = np.where(grid.compound, 3, 2)
     beat = np.repeat(np.arange(len(grid)), counts)
     place = beat + (np.arange(len(beat)) - (np.cumsum(counts) - counts)[beat]) / counts[beat]
-    return np.append(np.interp(place, np.arange(len(grid.times)), grid.times), grid.times[-1]), beat
+    return joined(np.interp(place, np.arange(len(grid.times)), grid.times), grid.times[-1]), beat
 
 
 def time_in_frames(start: Floats, end: Floats, columns: Indices, frames: int, width: int = 12) -> Chroma:
@@ -24,7 +25,7 @@ def time_in_frames(start: Floats, end: Floats, columns: Indices, frames: int, wi
     times = np.minimum(np.concatenate([start, end]), frames)
     whole, signs = times.astype(int), np.repeat([1.0, -1.0], len(start))
     cells, late = whole * width + np.tile(columns, 2), signs * (times - whole)
-    changes = np.bincount(np.append(cells, cells + width), np.append(signs - late, late), (frames + 2) * width)
+    changes = np.bincount(joined(cells, cells + width), joined(signs - late, late), (frames + 2) * width)
     sounding = np.cumsum(changes.reshape(-1, width)[:frames], axis=0).astype(np.float32)
     return sounding * (sounding > 1e-6)
 

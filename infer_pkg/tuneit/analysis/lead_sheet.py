@@ -7,6 +7,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.swing import STRAIGHT
+from tuneit.music.array_tools import copied, joined, median
 from tuneit.music.arrays import Beats, ChordSpans, Floats, Indices, Mask, Notes, Tune
 from tuneit.music.chords import Chord
 from tuneit.music.grid import bar_of_beats
@@ -40,7 +41,7 @@ class LeadSheet:
 
     @property
     def tempo(self) -> float:
-        return float(60 / np.median(self.beats["seconds"]))
+        return float(60 / median(self.beats["seconds"]))
 
     @property
     def swings(self) -> Mask:
@@ -51,7 +52,7 @@ class LeadSheet:
         """Where the off-beats fall: half way, unless most of the song swings or is in triplets."""
         heard = self.beats["offbeat"][self.beats["heard"]]
         late = heard[heard > STRAIGHT]
-        return round(float(np.median(late)), 3) if 2 * len(late) > len(heard) else STRAIGHT
+        return round(float(median(late)), 3) if 2 * len(late) > len(heard) else STRAIGHT
 
     @property
     def is_ternary(self) -> bool:
@@ -60,8 +61,8 @@ class LeadSheet:
 
 def lead_sheet(analysis: Analysis, melody: Notes | None = None, offbeat: Floats | None = None) -> LeadSheet:
     """By default as the input has it. A band gives the melody as it will sound, and its own off-beats."""
-    grid, beats = analysis.grid, analysis.chart.beats.copy()
-    melody = analysis.song.pitched[analysis.is_melody] if melody is None else melody
+    grid, beats = analysis.grid, copied(analysis.chart.beats)
+    melody = analysis.song.pitched.compress(analysis.is_melody) if melody is None else melody
     if offbeat is not None:
         beats["offbeat"] = offbeat
     tune = np.zeros(len(melody), TUNE_NOTE)
@@ -76,8 +77,8 @@ def lead_sheet(analysis: Analysis, melody: Notes | None = None, offbeat: Floats 
         tones[chord.pitch_classes] = True
     ticks = np.rint(TICKS * grid.in_beats(np.array([time for time, _ in played]))).astype(int)
     is_late = (ticks % TICKS == TICKS // 2) & (beats["offbeat"][np.minimum(ticks // TICKS, len(beats) - 1)] > SWUNG)
-    chords["tick"] = np.append(0, (ticks + 2 * is_late)[1:])
-    chords = chords[np.diff(chords["tick"], append=len(beats) * TICKS) > 0]
+    chords["tick"] = joined(0, (ticks + 2 * is_late)[1:])
+    chords = chords.compress(np.diff(chords["tick"], append=len(beats) * TICKS) > 0)
     sounds = chords[["root", "quality", "bass", "tones"]]
-    chords = chords[np.append(True, sounds[1:] != sounds[:-1])]
+    chords = chords.compress(joined(True, sounds[1:] != sounds[:-1]))
     return LeadSheet(beats, analysis.chart.harmony["scale"], chords, tune, any(chord.spelling for _, chord in played))

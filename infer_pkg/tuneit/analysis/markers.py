@@ -7,6 +7,7 @@ import numpy as np
 
 from tuneit.analysis.chroma import eighths
 from tuneit.analysis.harmony import chords_at
+from tuneit.music.array_tools import median
 from tuneit.music.chord_symbols import is_no_chord, read_symbol
 from tuneit.music.chords import Change
 from tuneit.music.grid import Grid
@@ -32,7 +33,7 @@ def marked_chords(song: Song) -> tuple[list[Change], set[int]]:
         if len(symbols) < max(FEWEST_CHORDS, len(found[1])):
             continue
         # Words such as "A" and "Am" look like chords, and so do rehearsal marks.
-        is_sparse = np.median(np.diff([time for time, _, _ in symbols])) >= SHORTEST_SECTION
+        is_sparse = median(np.diff([time for time, _, _ in symbols])) >= SHORTEST_SECTION
         if is_sparse and all(REHEARSAL_MARK.fullmatch(text) for _, _, text in symbols):
             continue
         if len(symbols) >= 0.4 * len(events) or sum(text not in ("A", "Am", "E") for _, _, text in symbols) >= max(

@@ -9,6 +9,7 @@ import numpy as np
 from tuneit.analysis.networks import Networks
 from tuneit.analysis.note_graph import STRUCK_TOGETHER, melody_candidates, note_graph
 from tuneit.errors import MidiError
+from tuneit.music.array_tools import distinct, joined, median
 from tuneit.music.arrays import Indices, Ints, Mask, Notes, Scores, Times
 from tuneit.music.parts import chosen_notes
 from tuneit.music.skyline import CHORD_SPREAD, near, on_top, share_in_chords
@@ -82,13 +83,13 @@ def _best_line(song: Song, notes: Notes, networks: Networks) -> Mask:
     block = np.unique(song.seconds(notes["start"]) // MOMENT, return_inverse=True)[1]
     is_melody = np.zeros(len(notes), bool)
     is_melody[rows] = _decoded(song, notes.take(rows), odds.copy(), sizes, on_keyboard)
-    if len(np.unique(block[is_melody])) > SPARSE * (block[-1] + 1):
+    if len(distinct(block[is_melody])) > SPARSE * (block[-1] + 1):
         return is_melody
     if on_keyboard:
         # A piece whose tune the network doubts throughout still has one, unless it is sure that there is none.
         peaks = np.full(block[-1] + 1, NO_TUNE)
         np.maximum.at(peaks, block[rows], odds.astype(float))
-        if NO_TUNE < (usual := float(np.median(peaks))) < THRESHOLD:
+        if NO_TUNE < (usual := float(median(peaks))) < THRESHOLD:
             is_melody[rows] = _decoded(song, notes.take(rows), odds - usual + LIKELY, sizes, on_keyboard)
     elif np.bincount(notes["program"]).max() > ONE_INSTRUMENT * len(notes):
         # No part has the tune, so it may lie inside one instrument's music that is spread over several tracks.
@@ -105,7 +106,7 @@ def _is_bare_tune(notes: Notes) -> bool:
     if len(notes) < FEWEST_IN_FIGURE:
         return True
     gaps, moves = np.diff(notes["start"]), np.abs(np.diff(notes["pitch"]))
-    return bool(np.mean(np.abs(gaps - np.median(gaps)) < CHORD_SPREAD) < 0.9 or np.mean(moves <= 2) > 0.15)
+    return bool(np.mean(np.abs(gaps - median(gaps)) < CHORD_SPREAD) < 0.9 or np.mean(moves <= 2) > 0.15)
 
 
 def _decoded(song: Song, notes: Notes, odds: Scores, chord_sizes: Ints, on_keyboard: bool) -> Mask:
@@ -113,9 +114,9 @@ def _decoded(song: Song, notes: Notes, odds: Scores, chord_sizes: Ints, on_keybo
     part = np.unique(notes["part"], return_inverse=True)[1]
     is_line = (np.bincount(part, chord_sizes > 1) < 2 * SINGLE_LINE * np.bincount(part))[part]
     if part.any() and (told := _told(song, notes, is_line, odds)).any():
-        ends = np.append(-np.inf, np.maximum.accumulate(song.seconds(notes["end"][told])))
+        ends = joined(-np.inf, np.maximum.accumulate(song.seconds(notes["end"][told])))
         following = np.searchsorted(seconds[told], seconds + STRUCK_TOGETHER)
-        since, until = ends[following], np.append(seconds[told], np.inf)[following]
+        since, until = ends[following], joined(seconds[told], np.inf)[following]
         in_long_rest = (seconds > since - STRUCK_TOGETHER) & (until - since > LONG_REST)
         odds = np.where(told, np.maximum(odds + TOLD, TOLD), np.where(in_long_rest, odds, -2 * TOLD))
     odds = _with_whole_phrases(odds, part, is_line, seconds)
@@ -162,9 +163,7 @@ def _told(song: Song, notes: Notes, is_line: Mask, odds: Scores) -> Mask:
     lyrics = np.array([time for time, _ in song.events_of("lyrics", "text") if time > 0])
     if not chosen and len(lyrics):
         fits = {
-            part: _share_sung(own, lyrics)
-            for part, (_, own) in parts.items()
-            if np.median(own["pitch"]) >= LOWEST_VOICE
+            part: _share_sung(own, lyrics) for part, (_, own) in parts.items() if median(own["pitch"]) >= LOWEST_VOICE
         }
         sung = [part for part, fit in fits.items() if fit > max(SUNG, max(fits.values()) - 0.02)]
         chosen = sorted(sung, key=lambda part: odds[parts[part][0]].mean())[-1:]
@@ -191,7 +190,7 @@ def _with_whole_phrases(odds: Scores, part: Indices, is_line: Mask, seconds: Tim
     # A single line is the tune or is not, by the phrase.
     for rows in groups(np.where(is_line, part + 1, 0)).values():
         if is_line[rows[0]]:
-            sums = np.append(0, np.cumsum(np.clip(odds[rows], -4, 4)))
+            sums = joined(0, np.cumsum(np.clip(odds[rows], -4, 4)))
             first, stop = (np.searchsorted(seconds[rows], seconds[rows] + reach) for reach in (-LONG_REST, LONG_REST))
             odds[rows] = (sums[stop] - sums[first]) / (stop - first)
     return odds + np.where(leads, LEADING * is_line, -LEADING * is_line)

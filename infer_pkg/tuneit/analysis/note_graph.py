@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Controls, Features, Floats, Indices, Ints, Mask, Notes, Pitches, Times
 from tuneit.music.general_midi import BASSES, PAN, PITCH_BEND, USUAL_VOLUME, VOLUME
 from tuneit.music.skyline import highest_at
@@ -38,7 +39,7 @@ def melody_candidates(song: Song, notes: Notes) -> tuple[bool, Indices, Ints]:
     others = notes.compress(~is_bass) if not is_bass.all() else notes
     chord = _chords_in_parts(song.seconds(notes["start"]), notes["part"])
     sizes = np.bincount(chord)[chord]
-    if len(np.unique(others["part"])) <= 2 and np.ptp(others["program"]) == 0:
+    if len(distinct(others["part"])) <= 2 and np.ptp(others["program"]) == 0:
         rows = np.flatnonzero(~is_bass | is_bass.all())
         return True, rows, sizes[rows]
     order = np.argsort(chord * 128 + notes["pitch"], kind="stable")
@@ -94,7 +95,7 @@ def _neighbours_in_part(order: Indices, chord: Indices, part: Indices, *columns:
     chord, part, here = chord[order], part[order], np.arange(len(order))
     start, end, pitch, velocity = (column[order].astype(np.float32) for column in columns)
     tops = np.flatnonzero(np.diff(chord, append=-1))
-    first, last = np.append(0, tops + 1)[chord], tops[chord]
+    first, last = joined(0, tops + 1)[chord], tops[chord]
     found = [
         first - 1,
         tops[np.minimum(chord + 1, len(tops) - 1)],
@@ -157,7 +158,7 @@ def _own_features(
     level = np.log((velocity + 10) * (volume + 10.0))
     wait, waited = np.log(np.abs(start[after] - start) + 0.05), np.log(np.abs(start - start[before]) + 0.05)
     rhythm = np.rint(2 * wait).astype(np.int64)
-    seconds = np.unique(part << 32 | (start // SONG_MOMENT).astype(np.int64)) >> 32
+    seconds = distinct(part << 32 | (start // SONG_MOMENT).astype(np.int64)) >> 32
     step, ticks = np.abs(pitch[after] - pitch), np.rint((notes["end"] - notes["start"]) * 480).astype(np.int64)
     bends = song.controls["channel"][song.controls["kind"] == PITCH_BEND]
     columns = [

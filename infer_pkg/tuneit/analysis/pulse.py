@@ -8,6 +8,7 @@ from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.roles import FILL
 from tuneit.analysis.step_chart import step_chart
 from tuneit.analysis.swing import find_subdivision
+from tuneit.music.array_tools import joined, median
 from tuneit.music.arrays import Indices, Ints, Mask
 from tuneit.music.grid import Grid
 
@@ -21,7 +22,7 @@ def recounted(analysis: Analysis, fastest: float = np.inf) -> Analysis:
     is_even = ~old.compound & (old.bar_beats % 2 == 0)
 
     def tempo(among: Mask) -> float:
-        return float(np.median(tempos[among])) if among.any() else np.nan
+        return float(median(tempos[among])) if among.any() else np.nan
 
     in_eighths = old.compound & (3 * tempo(old.compound) <= FASTEST_WALTZ)
     doubled, halved = is_even & (tempo(is_even) < SLOWEST), is_even & (tempo(is_even) > fastest)
@@ -38,7 +39,7 @@ def _divided(old: Grid, pulses: Ints, in_eighths: Mask, doubled: Mask, halved: M
     times = old.times[beat] + np.diff(old.times)[beat] * within / pulses[beat]
     kinds, position, bar_beats = [own[beat] for own in (in_eighths, doubled, halved)], old.position[beat], old.bar_beats
     return Grid(
-        np.append(times, old.times[-1]),
+        joined(times, old.times[-1]),
         np.select(kinds, [within, position % 2 * 2 + within, position // 2], position),
         np.select(kinds, [3, 4, bar_beats[beat] // 2], bar_beats[beat]),
         (old.compound & ~in_eighths)[beat],

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Indices,
-    Mask,
-    Notes,
-)
+from tuneit.music.array_tools import joined
+from tuneit.music.arrays import Indices, Mask, Notes
 from tuneit.music.skyline import CHORD_SPREAD, TOP_VOICE_FLOOR, at_bottom, doubles, highest_at, near
 from tuneit.music.song import groups
 
@@ -37,7 +34,7 @@ def _counter_lines(notes: Notes, is_melody: Mask, free: Mask) -> Mask:
         if np.mean(np.diff(start, prepend=-1) < CHORD_SPREAD) > 0.3 or np.mean(is_double[rows]) > 0.6:
             continue
         gap, move = np.diff(start, prepend=-np.inf), np.abs(np.diff(pitch, prepend=pitch[0]))
-        rests = start - np.append(-np.inf, np.maximum.accumulate(end)[:-1]) >= PHRASE_REST
+        rests = start - joined(-np.inf, np.maximum.accumulate(end)[:-1]) >= PHRASE_REST
         firsts = np.flatnonzero(rests)
         size = np.diff(firsts, append=len(rows))
         signs = (
@@ -68,7 +65,7 @@ def _bass(notes: Notes, free: Mask) -> Mask:
     bass = np.zeros(len(notes), bool)
     player = free & (notes["program"] >= 32) & (notes["program"] < 40) & (notes["pitch"] < NEVER_BASS)
     if player.sum() > (notes["end"].max() - notes["start"][0]) / 4:
-        bass[player] = at_bottom(notes[player])
+        bass[player] = at_bottom(notes.compress(player))
         return bass
     floor = -highest_at(notes["start"] - 1, notes["start"] + 1.01, -notes["pitch"], notes["start"])
     near_floor = notes["pitch"] <= floor + np.where(notes["pitch"] < ALWAYS_BASS, 7, 4)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tuneit.analysis.roles import BASS, CHORDS, MELODY
 from tuneit.analysis.step_chart import StepChart
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Features, Floats, Ints
 from tuneit.music.chords import CHORD_TONES
 from tuneit.music.grid import Grid
@@ -53,7 +54,7 @@ def _looks(grid: Grid, chart: StepChart) -> Features:
     size = (bar[-1] + 1) * SLOTS * 12
     tones = CHORD_TONES[chart.harmony["chord"]] + np.eye(12)[chart.harmony["chord"] % 12] - 0.35
     chords = np.bincount((12 * cell[:, None] + np.arange(12)).ravel(), tones.ravel(), size)
-    melody = chart.notes[chart.notes["role"] == MELODY]
+    melody = chart.notes.compress(chart.notes["role"] == MELODY)
     tune = np.bincount(12 * cell[melody["step"] // STEPS_PER_BEAT] + melody["pitch"] % 12, None, size) > 0
     return _unit(np.hstack([_unit(values.reshape(-1, SLOTS * 12).astype(np.float32)) for values in (chords, tune)]))
 
@@ -103,7 +104,7 @@ def _boundaries(looks: Features, novelty: Floats) -> list[int]:
         ]
         if len(again) and end - start >= SHORTEST_REPEAT and is_copy[start:end].mean() < 0.25:
             is_copy[again[:, None] + np.arange(start, end)] = True
-            bonus[end - start][start + np.append(0, again)] = CUT_ALIKE * (end - start)
+            bonus[end - start][start + joined(0, again)] = CUT_ALIKE * (end - start)
     return _best_cuts({length: own + bonus[length] for length, own in worth.items()}, bars)
 
 
@@ -123,7 +124,7 @@ def _best_cuts(worth: dict[int, Floats], bars: int) -> list[int]:
 
 def _leads(grid: Grid, chart: StepChart) -> Ints:
     """One more than the program that has each bar's tune, or 0."""
-    melody, leads = chart.notes[chart.notes["role"] == MELODY], np.zeros(grid.bar[-1] + 1, int)
+    melody, leads = chart.notes.compress(chart.notes["role"] == MELODY), np.zeros(grid.bar[-1] + 1, int)
     leads[grid.bar[melody["step"] // STEPS_PER_BEAT]] = melody["program"] + 1
     return leads
 

@@ -7,12 +7,8 @@ import numpy as np
 
 from tuneit.analysis.harmony import chords_at, harmony_by_beat
 from tuneit.analysis.swing import Subdivision
-from tuneit.music.arrays import (
-    Beats,
-    Harmony,
-    Indices,
-    StepNotes,
-)
+from tuneit.music.array_tools import median
+from tuneit.music.arrays import Beats, Harmony, Indices, StepNotes
 from tuneit.music.chords import Change
 from tuneit.music.grid import Grid, bar_of_beats
 from tuneit.music.piano_roll import STEP_NOTE
@@ -38,7 +34,7 @@ class StepChart:
 
     @property
     def tempo(self) -> float:
-        return float(60 / np.median(self.beats["seconds"]))
+        return float(60 / median(self.beats["seconds"]))
 
 
 def step_chart(

@@ -4,12 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Floats,
-    Ints,
-    Mask,
-    Notes,
-)
+from tuneit.music.arrays import Floats, Ints, Mask, Notes
 from tuneit.music.grid import Grid
 
 STRAIGHT, TRIPLET, DOTTED = 1 / 2, 2 / 3, 3 / 4

@@ -5,6 +5,7 @@ import numpy as np
 from tuneit.analysis.lead_sheet import SWUNG, TICKS, LeadSheet
 from tuneit.arranger.bass_runs import line_of
 from tuneit.arranger.form import Form
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import BandNotes, Indices, Ints, Pitches, Times
 from tuneit.music.instruments import instrument
 from tuneit.styles.band_notes import ACCOMPANIMENT, OFFBEAT
@@ -22,10 +23,10 @@ def with_answers(
     notes: BandNotes, sheet: LeadSheet, form: Form, parts: dict[int, Part], counter_line: Times
 ) -> BandNotes:
     """`counter_line` is the beats at which the input's own fills have notes, which need no help."""
-    own = notes[notes["part"] == ACCOMPANIMENT]
+    own = notes.compress(notes["part"] == ACCOMPANIMENT)
     if not len(own) or (player := instrument(parts[ACCOMPANIMENT].program)).family not in ANSWERING:
         return notes
-    own = own[np.argsort(own["tick"], kind="stable")]
+    own = own.take(np.argsort(own["tick"], kind="stable"))
     is_kept, latest = np.ones(len(own), bool), -np.inf
     answers: list[BandNotes] = []
     for row in _gaps(sheet, form, counter_line).tolist():
@@ -51,7 +52,7 @@ def with_answers(
         answers.append(line_of(recent[-1:], ticks[:count], end, pitches[:count]))
         answers[-1]["velocity"] = LOUDER * recent["velocity"].mean()
         is_kept[first:stop], latest = pushes, entry
-    return np.concatenate([notes[notes["part"] != ACCOMPANIMENT], own[is_kept], *answers])
+    return joined(notes.compress(notes["part"] != ACCOMPANIMENT), own.compress(is_kept), *answers)
 
 
 def _gaps(sheet: LeadSheet, form: Form, counter_line: Times) -> Indices:

@@ -26,6 +26,7 @@ from tuneit.arranger.rules import find_rules
 from tuneit.arranger.settings import AUTO, Settings, choices
 from tuneit.arranger.tensions import with_tensions
 from tuneit.arranger.written import Written
+from tuneit.music.array_tools import copied, joined
 from tuneit.music.arrays import BandNotes, Mask, Notes, Slots, Times
 from tuneit.music.chords import MINOR, Change
 from tuneit.music.piano_roll import STEPS_PER_BEAT
@@ -60,7 +61,7 @@ class BandGenerator:
             offbeat[offbeat > SWUNG] = TRIPLET
         strict = np.any([beats & style.strict for style, beats in movements], axis=0)
         timing, form = find_timing(analysis, offbeat, strict, settings.strength), find_form(analysis)
-        melody = timing.move_notes(analysis.song.pitched[analysis.is_melody])
+        melody = timing.move_notes(analysis.song.pitched.compress(analysis.is_melody))
         offbeat[in_threes(lead_sheet(analysis)) & (offbeat <= SWUNG)] = TRIPLET
         sheet, rng = lead_sheet(analysis, melody, offbeat), np.random.default_rng(settings.seed % 2**64)
         counter_line = analysis.chart.notes["step"][analysis.chart.notes["role"] == roles.FILL] / STEPS_PER_BEAT
@@ -73,8 +74,8 @@ class BandGenerator:
             )
             played["delay"] *= not settings.quantise
             for number, name in style.track_names.items():
-                own = _timed(played[played["part"] == number], timing)
-                notes[name] = np.append(notes.get(name, own[:0]), own)
+                own = _timed(played.compress(played["part"] == number), timing)
+                notes[name] = joined(notes.get(name, own[:0]), own)
                 parts.setdefault(name, style.parts[number])
         names = tuple(dict.fromkeys(style.name for style, _ in movements))
         return Written(timing, form, notes, parts, main.leads, names, conventions_of(self.genre).detached)
@@ -110,11 +111,11 @@ class BandGenerator:
         conventions, placed = conventions_of(self.genre), place_style(style, sheet, form)
         if conventions.orchestrates:
             placed = orchestrated(placed, sheet, form, style.parts.get(DRUMS, Part(0)).program)
-        slots = follow(placed[placed["part"] != DRUMS], sheet, form)
+        slots = follow(placed.compress(placed["part"] != DRUMS), sheet, form)
         if len(slots):
             lies_low = (form.level == QUIET) & conventions.orchestrates & (DRUMS in style.parts) & (not style.swings)
             slots = self.voice(thinned(slots, sheet, lies_low), sheet, style.parts, rng, form.ending)
-        notes = np.append(placed[placed["part"] == DRUMS], slots)
+        notes = joined(placed.compress(placed["part"] == DRUMS), slots)
         if conventions.orchestrates:
             notes = with_bass_runs(notes, sheet, form, style.parts)
             notes = with_answers(notes, sheet, form, style.parts, counter_line)
@@ -139,9 +140,9 @@ class BandGenerator:
         rules = find_rules(slots, features, parts)
         rules = rules if ending is None else ending_rules(rules, slots, features, ending)
         chosen, sounds = decode(tables, slots["pitch"], features.links, chord_openings(slots), rules, temperature, rng)
-        voiced = slots.copy()
+        voiced = copied(slots)
         voiced["pitch"] += with_tensions(slots, chosen, sounds, features, rules) - REACH
-        return voiced[sounds]
+        return voiced.compress(sounds)
 
 
 def chord_openings(slots: Slots) -> Mask:

@@ -4,6 +4,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import SWUNG, TICKS, LeadSheet
 from tuneit.arranger.form import Form
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import BandNotes, Ints, Mask, Pitches
 from tuneit.music.chords import CLASHES, SCALES
 from tuneit.music.instruments import instrument
@@ -18,8 +19,8 @@ def with_bass_runs(notes: BandNotes, sheet: LeadSheet, form: Form, parts: dict[i
     """A bass player walks up or down the scale into each section that is no quieter than the last."""
     if BASS not in parts or (player := instrument(parts[BASS].program)).family != "Bass":
         return notes
-    bass, runs = notes[notes["part"] == BASS], []
-    bass = bass[np.argsort(bass["tick"], kind="stable")]
+    bass, runs = notes.compress(notes["part"] == BASS), []
+    bass = bass.take(np.argsort(bass["tick"], kind="stable"))
     is_kept, rises = np.ones(len(bass), bool), np.diff(form.level, prepend=0) >= 0
     for beat in np.flatnonzero(np.diff(sheet.bar, prepend=-1) & (form.arrives & rises)[sheet.bar]).tolist():
         in_beats = sheet.beats["seconds"][beat] < QUICK_BEAT or sheet.beats["offbeat"][beat] > SWUNG
@@ -39,7 +40,7 @@ def with_bass_runs(notes: BandNotes, sheet: LeadSheet, form: Form, parts: dict[i
         bass["length"][first - 1] = min(bass["length"][first - 1], (ticks[0] - bass["tick"][first - 1]) / TICKS - 0.1)
         is_kept[first:arrival] = False
         runs.append(run)
-    return np.concatenate([notes[notes["part"] != BASS], bass[is_kept], *runs])
+    return joined(notes.compress(notes["part"] != BASS), bass.compress(is_kept), *runs)
 
 
 def _scale(sheet: LeadSheet, chord: np.void, beat: int) -> Mask:

@@ -9,6 +9,7 @@ from tuneit.arranger.conventions import Ending
 from tuneit.arranger.features import REACH, TONES, NoteFeatures
 from tuneit.arranger.form import Form
 from tuneit.arranger.rules import Rules
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import BandNotes, Slots
 from tuneit.music.general_midi import CRASHES
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, by_part
@@ -27,7 +28,7 @@ def ending_rules(rules: Rules, slots: Slots, features: NoteFeatures, beat: int) 
 
 def with_ending(notes: BandNotes, sheet: LeadSheet, form: Form, kind: Ending) -> BandNotes:
     beat = form.ending or 0
-    beats = int(np.append(form.resting[beat:], True).argmax())
+    beats = int(joined(form.resting[beat:], True).argmax())
     is_last = notes["tick"] >= beat * TICKS
     last = notes[is_last]
     if kind is Ending.STAB:
@@ -35,8 +36,8 @@ def with_ending(notes: BandNotes, sheet: LeadSheet, form: Form, kind: Ending) ->
     elif kind is Ending.ARPEGGIO and beats >= SHORTEST_FLOURISH:
         last = _arpeggio(last[by_part(last)], beats, sheet.beats["offbeat"][beat] > 0.5)
     elif kind is Ending.CYMBAL_ROLL and beats > SHORTEST_FLOURISH:
-        last = np.append(last, _cymbal_roll(last[last["part"] == DRUMS], min(beats - 1, LONGEST_ROLL)))
-    return np.append(notes[~is_last], last)
+        last = joined(last, _cymbal_roll(last[last["part"] == DRUMS], min(beats - 1, LONGEST_ROLL)))
+    return joined(notes.compress(~is_last), last)
 
 
 def _arpeggio(last: BandNotes, beats: int, in_threes: bool) -> BandNotes:
@@ -58,4 +59,4 @@ def _cymbal_roll(hits: BandNotes, beats: int) -> BandNotes:
     roll["tick"] += ticks
     roll["pitch"], roll["length"], roll["velocity"] = RIDE, 0.25, roll["velocity"] * np.linspace(0.45, 0.8, len(ticks))
     cut["tick"] += beats * TICKS
-    return np.append(roll, cut)
+    return joined(roll, cut)

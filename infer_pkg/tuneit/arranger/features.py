@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Features, Floats, Indices, Ints, Mask, Pitches, Slots
 from tuneit.music.chords import HEARD_QUALITIES, SCALES
 from tuneit.music.instruments import FAMILIES, instrument
@@ -27,7 +28,7 @@ CLASS_SETS = TONES, NEXT_TONES, SCALE, TUNE = range(4)
 TUNE_NOTES, ECHO_BEATS = 6, 8
 SPANS = np.array([2, 3.5, 5, 7, 9, 11, 13, 17, 20, 25, 33, 40, 49, 73, 97])  # in ticks
 # The qualities that come only from chord symbols, as the nearest that is heard.
-HEARD_AS = np.append(np.arange(HEARD_QUALITIES), [1, 9, 2, 9, 0])
+HEARD_AS = joined(np.arange(HEARD_QUALITIES), [1, 9, 2, 9, 0])
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class NoteFeatures:
 def note_features(slots: Slots, sheet: LeadSheet, parts: dict[int, Part], genre: int) -> NoteFeatures:
     strikes, chord, example = Strikes.of(slots), chord_rows(slots, sheet), slots["example"]
     pitch, root, links = slots["pitch"].astype(int), slots["root"], _links(slots, strikes)
-    beat, chords = sheet.beats[slots["tick"] // TICKS], sheet.chords
-    before, after = chords[np.maximum(chord - 1, 0)], chords[np.minimum(chord + 1, len(chords) - 1)]
+    beat, chords = sheet.beats.take(slots["tick"] // TICKS), sheet.chords
+    before, after = chords.take(np.maximum(chord - 1, 0)), chords.take(np.minimum(chord + 1, len(chords) - 1))
     tune, overlap = _tune_with(slots, sheet)
     has_tune = overlap.max(axis=1) > 0.1
     first_of_tune = tune[np.arange(len(slots)), (overlap > 0.1).argmax(axis=1)]
@@ -77,7 +78,7 @@ def note_features(slots: Slots, sheet: LeadSheet, parts: dict[int, Part], genre:
         + 8 * sheet.swings[slots["tick"] // TICKS],
         *(np.searchsorted(SPANS, ticks) for ticks in (slots["length"] * TICKS, strikes.since, strikes.until)),
         np.searchsorted(SPANS, slots["tick"] - chords["tick"][chord]),
-        np.searchsorted(SPANS, np.append(chords["tick"], 2**30)[chord + 1] - slots["tick"]),
+        np.searchsorted(SPANS, joined(chords["tick"], 2**30)[chord + 1] - slots["tick"]),
         np.minimum(strike - opening, 15),
         np.minimum(closing - strike, 15),
         np.minimum(strikes.rank, 5) + 6 * np.minimum(strikes.size, 6),
@@ -126,8 +127,8 @@ def _links(slots: Slots, strikes: Strikes) -> Indices:
 
 
 def _tune_with(slots: Slots, sheet: LeadSheet) -> tuple[Pitches, Floats]:
-    tune, start = np.append(sheet.tune, np.zeros(1, sheet.tune.dtype)), slots["tick"] / TICKS
+    tune, start = joined(sheet.tune, np.zeros(1, sheet.tune.dtype)), slots["tick"] / TICKS
     first = np.searchsorted(np.maximum.accumulate(sheet.tune["end"]), start + 0.05)
-    near = tune[np.minimum(first[:, None] + np.arange(TUNE_NOTES), len(sheet.tune))]
+    near = tune.take(np.minimum(first[:, None] + np.arange(TUNE_NOTES), len(sheet.tune)))
     overlap = np.minimum(near["end"], (start + slots["length"])[:, None]) - np.maximum(near["start"], start[:, None])
     return near["pitch"], np.maximum(overlap, 0)

@@ -5,6 +5,7 @@ import numpy as np
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.form import Form
 from tuneit.arranger.register import clear_of_tune
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Indices, Ints, Slots
 from tuneit.styles.band_notes import (
     ACCOMPANIMENT,
@@ -27,17 +28,17 @@ def follow(slots: Slots, sheet: LeadSheet, form: Form) -> Slots:
     if not len(slots):
         return slots
     last = len(form.resting) if form.ending is None else form.ending
-    entries = np.flatnonzero(~form.resting & np.append(True, form.resting[:-1])) * TICKS
-    arrivals = np.union1d(sheet.chords["tick"], entries)
+    entries = np.flatnonzero(~form.resting & joined(True, form.resting[:-1])) * TICKS
+    arrivals = distinct(joined(sheet.chords["tick"], entries))
     arrivals = arrivals[~form.resting[arrivals // TICKS] & (arrivals < last * TICKS)]
-    slots = np.concatenate([slots, *(_restated(slots, part, arrivals, sheet) for part in np.unique(slots["part"]))])
-    slots = slots[by_part(slots)]
+    slots = joined(slots, *(_restated(slots, part, arrivals, sheet) for part in distinct(slots["part"])))
+    slots = slots.take(by_part(slots))
     rows = chord_rows(slots, sheet)
     slots = under_chords(slots, sheet, rows)
 
-    stops = np.append(np.flatnonzero(form.resting | (np.arange(len(form.resting)) == last)), len(form.resting)) * TICKS
+    stops = joined(np.flatnonzero(form.resting | (np.arange(len(form.resting)) == last)), len(form.resting)) * TICKS
     end = np.minimum(
-        np.append(sheet.chords["tick"], stops[-1])[rows + 1], stops[np.searchsorted(stops, slots["tick"], "right")]
+        joined(sheet.chords["tick"], stops[-1])[rows + 1], stops[np.searchsorted(stops, slots["tick"], "right")]
     )
     room = np.minimum(end - slots["tick"], np.where(slots["part"] == BASS, Strikes.of(slots).until, np.inf))
     # The first note of a chord never comes before it.
@@ -51,7 +52,7 @@ def follow(slots: Slots, sheet: LeadSheet, form: Form) -> Slots:
 
 def _restated(slots: Slots, part: int, arrivals: Ints, sheet: LeadSheet) -> Slots:
     """Strikes for the new chords that the part would hold its old notes through, or never play."""
-    own = slots[slots["part"] == part]
+    own = slots.compress(slots["part"] == part)
     strikes, rows = Strikes.of(own), chord_rows(own, sheet)
     following = np.searchsorted(own["tick"], arrivals, "right")
     latest = strikes.first[np.maximum(following - 1, 0)]
@@ -59,7 +60,7 @@ def _restated(slots: Slots, part: int, arrivals: Ints, sheet: LeadSheet) -> Slot
     is_played = (own["tick"][latest] == arrivals) | (
         (rows[latest] == chord) & (np.abs(arrivals - own["tick"][latest]) <= OFFBEAT)
     )
-    wait, span = np.append(own["tick"], 2**30)[following] - arrivals, np.diff(arrivals, append=len(sheet.beats) * TICKS)
+    wait, span = joined(own["tick"], 2**30)[following] - arrivals, np.diff(arrivals, append=len(sheet.beats) * TICKS)
     left = np.where(following > 0, (own["tick"][latest] - arrivals) / TICKS + own["length"][latest], 0)
     if part == BASS:
         # An off-beat bass keeps its groove.
@@ -76,9 +77,9 @@ def _restated(slots: Slots, part: int, arrivals: Ints, sheet: LeadSheet) -> Slot
     # A bass states a chord as it did the one before.
     model = _openings(own)[latest] if part == BASS else latest
     copied, run = runs(model[wanted], strikes.size[model[wanted]])
-    again = own[copied]
+    again = own.take(copied)
     again["tick"], again["length"], again["delay"] = arrivals[wanted][run], lengths[wanted][run], 0
-    return again[~np.isin(moments(again), moments(own))]
+    return again.compress(~np.isin(moments(again), moments(own)))
 
 
 def _openings(notes: Slots) -> Indices:

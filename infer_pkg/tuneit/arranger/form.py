@@ -7,6 +7,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.roles import FILL, MELODY
 from tuneit.analysis.step_chart import StepChart
+from tuneit.music.array_tools import distinct, joined, median
 from tuneit.music.arrays import Floats, Indices, Mask
 from tuneit.music.piano_roll import STEPS_PER_BEAT
 from tuneit.music.viterbi import viterbi
@@ -55,7 +56,7 @@ def _levels(analysis: Analysis, starts: Mask) -> Indices:
     count = np.bincount(of_note, None, len(beats))
     loudness = np.bincount(of_note, chart.notes["velocity"], len(beats)) / np.maximum(count, 1)
     energy, played = np.log(count / beats + 1) + np.log(loudness + 10), count > 0
-    energy = (energy - np.median(energy[played])) / max(energy[played].std(), SMALLEST_CONTRAST)
+    energy = (energy - median(energy[played])) / max(energy[played].std(), SMALLEST_CONTRAST)
     energy = np.clip(energy, -1.5, 1.5) * played + PLAN * _planned_energy(analysis, of_note, len(beats))
     section = np.cumsum(starts)
     means = (np.bincount(section, energy) / np.maximum(np.bincount(section), 1))[section]
@@ -84,8 +85,8 @@ def _planned_energy(analysis: Analysis, bar_of_note: Indices, bars: int) -> Floa
 
 def _origins(chart: StepChart) -> Indices:
     """Bars repeat when their tune does for several bars, or their chords if there is no tune."""
-    melody = chart.notes[chart.notes["role"] == MELODY]
-    events = np.unique(melody["step"].astype(np.int64) * 128 + melody["pitch"])
+    melody = chart.notes.compress(chart.notes["role"] == MELODY)
+    events = distinct(melody["step"].astype(np.int64) * 128 + melody["pitch"])
     edges = np.flatnonzero(np.diff(chart.bar, prepend=-1, append=-1))
     starts = edges * STEPS_PER_BEAT * 128
     cuts = np.searchsorted(events, starts)
@@ -112,9 +113,7 @@ def _rests(chart: StepChart, has_intro: bool) -> Mask:
     # A pickup leads in alone.
     first = int(heard.argmax())
     downbeat = first + int((chart.beats["position"][first:] == 0).argmax())
-    is_pickup = chart.beats["position"][first] > 0 or chart.beats["bar_beats"][first] < np.median(
-        chart.beats["bar_beats"]
-    )
+    is_pickup = chart.beats["position"][first] > 0 or chart.beats["bar_beats"][first] < median(chart.beats["bar_beats"])
     if is_pickup and downbeat == first:
         downbeat += int(chart.beats["bar_beats"][first])
     if is_pickup and not (chart.notes["step"][is_support] < downbeat * STEPS_PER_BEAT).any() and heard[downbeat:].any():
@@ -128,7 +127,7 @@ def _ending(analysis: Analysis, resting: Mask) -> int | None:
     if not len(playing) or playing[-1] < LONGEST_LOOP:
         return None
     last = min((int(chart.notes["step"].max()) + 2) // STEPS_PER_BEAT, int(playing[-1]))
-    enters = np.append(True, resting[:-1])
+    enters = joined(True, resting[:-1])
     starts = np.ceil(analysis.grid.in_beats(np.array([time for time, chord in analysis.changes if chord])) - 0.05)
     changes = np.isin(np.arange(len(resting)), starts)
     # The band's last chord is the song's own, however late that comes.

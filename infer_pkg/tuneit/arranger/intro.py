@@ -9,6 +9,7 @@ from tuneit.analysis.bar_slots import ChartedBars
 from tuneit.analysis.harmony import chords_at
 from tuneit.analysis.pulse import on_grid
 from tuneit.arranger.form import INTRO
+from tuneit.music.array_tools import joined, median
 from tuneit.music.arrays import Times
 from tuneit.music.chords import CLASHES, MAJOR, MINOR, SUSPENDED, Change, Chord
 from tuneit.music.grid import Grid, Metre, beat_lengths, metres
@@ -35,16 +36,16 @@ def with_intro(analysis: Analysis, bars: int, in_silence: bool = False) -> Analy
     lengths = np.array(beat_lengths(*metre))
     is_compound = lengths == 1.5
     if old.free_time:
-        lengths[:] = np.median(np.diff(old.times)[:16])
+        lengths[:] = median(np.diff(old.times)[:16])
     start = max(downbeat - lengths.sum() * (bars if in_silence else has_pickup), 0)
     shift = 0.0 if in_silence else float(np.ceil(4 * (start + bars * lengths.sum() - downbeat) - 0.5) / 4)
 
     times = downbeat + shift - np.cumsum(np.tile(lengths, bars)[::-1])[::-1]
     grid = Grid(
-        np.append(times, old.times[first:] + shift),
-        np.append(np.tile(np.arange(len(lengths)), bars), old.position[first:]),
-        np.append(np.full(len(times), len(lengths)), old.bar_beats[first:]),
-        np.append(np.tile(is_compound, bars), old.compound[first:]),
+        joined(times, old.times[first:] + shift),
+        joined(np.tile(np.arange(len(lengths)), bars), old.position[first:]),
+        joined(np.full(len(times), len(lengths)), old.bar_beats[first:]),
+        joined(np.tile(is_compound, bars), old.compound[first:]),
         old.free_time,
     )
     changes = _intro_chords(analysis, downbeat, times[:: len(lengths)])

@@ -11,6 +11,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.melody_fit import MelodyFit, strong_beats
 from tuneit.arranger.progressions import context, on_root, progressions
+from tuneit.music.array_tools import joined
 from tuneit.music.chords import (
     DIMINISHED_SEVENTH,
     DOMINANT,
@@ -67,7 +68,7 @@ def jazz_chords(spans: list[Span], fit: MelodyFit, analysis: Analysis, boldness:
     spans = [span._replace(chord=_coloured(span, fit, analysis.key.tonic, boldness)) for span in spans]
     grid = analysis.grid
     is_slow = (analysis.chart.beats["seconds"] >= SLOW_BEAT) & (grid.bar_beats != 3)
-    may_change = np.append(strong_beats(grid) | is_slow, True).tolist()
+    may_change = joined(strong_beats(grid) | is_slow, True).tolist()
     offers = [offer for row in range(len(spans) - 1) for offer in _offers(spans, row, may_change, fit, boldness)]
     room = NEW_ROOTS * boldness**2 * sum(span.end - span.start for span in spans if span.chord)
     chosen: dict[int, Placed] = {}

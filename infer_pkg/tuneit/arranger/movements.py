@@ -3,9 +3,8 @@
 import numpy as np
 
 from tuneit.analysis.step_chart import StepChart
-from tuneit.music.arrays import (
-    Mask,
-)
+from tuneit.music.array_tools import distinct
+from tuneit.music.arrays import Mask
 
 SHORTEST = 48  # in beats
 TEMPO_CONTRAST = 0.4  # in log tempo
@@ -22,4 +21,4 @@ def find_movements(chart: StepChart) -> list[Mask]:
     is_long = np.bincount(run, beats)[run] >= SHORTEST
     # A short stretch, such as a ritardando, belongs to the long one before it, or else to the first.
     owner = np.maximum.accumulate(np.where(is_long, np.arange(len(beats)), is_long.argmax()))
-    return [kinds[owner][bar] == kind for kind in np.unique(kinds[owner])]
+    return [kinds[owner][bar] == kind for kind in distinct(kinds[owner])]

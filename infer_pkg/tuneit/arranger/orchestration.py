@@ -4,6 +4,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.form import Form
+from tuneit.music.array_tools import distinct, joined, median
 from tuneit.music.arrays import Mask, Slots
 from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES
 from tuneit.styles.band_notes import ACCOMPANIMENT, DRUMS, OFFBEAT, Strikes, chord_rows, under_chords
@@ -23,7 +24,7 @@ def orchestrated(slots: Slots, sheet: LeadSheet, form: Form, kit: int) -> Slots:
     is_cymbal = is_drum & np.isin(pitch, HATS_AND_RIDES)
     has_sixteenths = 4 * np.sum(is_cymbal & (tick % OFFBEAT > 0)) > is_cymbal.sum()
     is_spare = (is_cymbal & (tick % (OFFBEAT if has_sixteenths else TICKS) > 0)) | ((pitch >= PERCUSSION) & ~is_cymbal)
-    may_be_fill = np.append(form.arrives, True)[sheet.bar[beat] + 1] & (sheet.beats["position"][beat] >= 2)
+    may_be_fill = joined(form.arrives, True)[sheet.bar[beat] + 1] & (sheet.beats["position"][beat] >= 2)
     # In swing the cymbals keep the time, and what the drums add between the beats can wait.
     is_comping = is_drum & (level == QUIET) & sheet.swings[beat] & ~is_cymbal & (tick > 0) & ~may_be_fill
     # A crash means an arrival only if the groove has none of its own.
@@ -33,7 +34,7 @@ def orchestrated(slots: Slots, sheet: LeadSheet, form: Form, kit: int) -> Slots:
     if kit <= LAST_WITH_STICKS:
         pitch[is_light & np.isin(pitch, SNARE_DRUMS) & ~may_be_fill] = SIDE_STICK
     is_in_band = (level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)
-    return slots[is_in_band & ~(is_light & is_spare) & ~is_comping & ~is_stray]
+    return slots.compress(is_in_band & ~(is_light & is_spare) & ~is_comping & ~is_stray)
 
 
 def thinned(slots: Slots, sheet: LeadSheet, also: Mask) -> Slots:
@@ -54,11 +55,11 @@ def thinned(slots: Slots, sheet: LeadSheet, also: Mask) -> Slots:
     np.maximum.at(latest, owner, end * is_spare)
     is_legato = slots["length"] * TICKS >= LEGATO * strikes.until
     slots["length"] += is_legato * np.maximum(latest[strikes.first] - end, 0)
-    return under_chords(slots[kept], sheet, chord_rows(slots[kept], sheet)) if is_spare.any() else slots
+    return under_chords(slots.take(kept), sheet, chord_rows(slots.take(kept), sheet)) if is_spare.any() else slots
 
 
 def _busy_bars(sheet: LeadSheet) -> Mask:
-    beats = np.unique(np.rint(sheet.tune["start"] * 8)).astype(int) // 8
+    beats = distinct(np.rint(sheet.tune["start"] * 8)).astype(int) // 8
     notes = np.bincount(sheet.bar[np.minimum(beats, len(sheet.bar) - 1)], None, sheet.bar[-1] + 1)
     pace = notes / np.bincount(sheet.bar)
-    return pace >= max(BUSY, BUSIER * np.median(pace[pace > 0]) if len(beats) else 0)
+    return pace >= max(BUSY, BUSIER * median(pace[pace > 0]) if len(beats) else 0)

@@ -5,6 +5,7 @@ import numpy as np
 from tuneit.analysis.lead_sheet import SWUNG, TICKS, LeadSheet
 from tuneit.arranger.form import Form
 from tuneit.arranger.slots import make_slots
+from tuneit.music.array_tools import joined, median
 from tuneit.music.arrays import Floats, Indices, Ints, Mask, Slots
 from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES
 from tuneit.styles.band_notes import BASS, DRUMS, OFFBEAT, by_part, moments, runs
@@ -32,23 +33,23 @@ def place_style(style: Style, sheet: LeadSheet, form: Form) -> Slots:
     is_downbeat = np.diff(sheet.bar, prepend=-1) > 0
     arrivals = np.flatnonzero(is_downbeat & form.arrives[sheet.bar] & playing)
     filled = np.flatnonzero(is_downbeat & _gets_fill(form)[sheet.bar] & playing)
-    goals = np.append(filled, form.ending) if form.ending and is_downbeat[form.ending] else filled
+    goals = joined(filled, form.ending) if form.ending and is_downbeat[form.ending] else filled
     leading = np.isin(group, group[goals - 1]) & playing
     if len(fills := np.flatnonzero(style.bars["kind"] == FILL)):
         # A quiet passage gets only the end of the fill.
         leading &= (form.level[sheet.bar] > QUIET) | (2 * beat_in_pattern >= style.bar_beats)
         chosen = fills[np.searchsorted(group[goals - 1], group[leading]) % len(fills)]
         fill = _beats_of(style, np.flatnonzero(leading), chosen * style.bar_beats + beat_in_pattern[leading])
-        slots = np.append(slots[~np.isin(_part_beats(slots), _whole_groups(fill, leading, group))], fill)
+        slots = joined(slots.compress(~np.isin(_part_beats(slots), _whole_groups(fill, leading, group))), fill)
     else:
         slots = _with_plain_fills(slots, style, goals[playing[goals - 1]] - 1)
-    slots = _subdivided(slots[by_part(slots)], style, sheet)
+    slots = _subdivided(slots.take(by_part(slots)), style, sheet)
     last = make_slots(*[style.notes[style.bars["kind"][style.notes["tick"] // style.bar_ticks] == ENDING]] * 2)
     slots = _with_crashes(slots, last, arrivals[form.level[sheet.bar[arrivals]] > QUIET])
     if form.ending is not None:
         last["tick"], last["length"] = form.ending * TICKS, np.where(last["part"] == DRUMS, 1, len(group) - form.ending)
-        slots = np.append(slots, last)
-    return slots[by_part(slots)]
+        slots = joined(slots, last)
+    return slots.take(by_part(slots))
 
 
 def _kinds_by_fullness(style: Style) -> Indices:
@@ -86,8 +87,8 @@ def _with_plain_fills(slots: Slots, style: Style, beats: Indices) -> Slots:
         (TICKS * beats[:, None] + ticks).ravel(),
         np.tile(PLAIN_FILL[-len(ticks) :], len(beats)),
     )
-    fill["velocity"], fill["delay"], fill["length"] = np.median(drums["velocity"]), 0, 0.25
-    return np.append(slots[(slots["part"] != DRUMS) | ~np.isin(slots["tick"] // TICKS, beats)], fill)
+    fill["velocity"], fill["delay"], fill["length"] = median(drums["velocity"]), 0, 0.25
+    return joined(slots.compress((slots["part"] != DRUMS) | ~np.isin(slots["tick"] // TICKS, beats)), fill)
 
 
 def _groups(pattern_beats: int, sheet: LeadSheet, form: Form) -> tuple[Indices, Indices, Ints]:
@@ -125,7 +126,7 @@ def _patterns(style: Style, sheet: LeadSheet, level: Indices, turn: Ints, group:
 def _beats_of(style: Style, beats: Indices, sources: Indices) -> Slots:
     first, stop = (np.searchsorted(style.notes["tick"], edge * TICKS) for edge in (sources, sources + 1))
     rows, run = runs(first, stop - first)
-    slots = make_slots(style.notes[rows], style.notes[rows])
+    slots = make_slots(style.notes.take(rows), style.notes.take(rows))
     slots["tick"] += (beats - sources)[run] * TICKS
     return slots
 
@@ -152,7 +153,7 @@ def in_threes(sheet: LeadSheet) -> Mask:
 def _subdivided(slots: Slots, style: Style, sheet: LeadSheet) -> Slots:
     """A straight style goes into threes where the song does, and drops its sixteenths where they would be a blur."""
     beat, tick = np.divmod(slots["tick"], TICKS)
-    tempo = 60 / np.median(sheet.beats["seconds"][beat]) if len(slots) else 0
+    tempo = 60 / median(sheet.beats["seconds"][beat]) if len(slots) else 0
     is_rushed = tempo > max(15 / QUICKEST, 1.15 * style.tempo)
     is_quick = np.isin(tick, (3, 9) if style.offbeat <= SWUNG else (3, 4))
     moves = in_threes(sheet)[beat] & (style.offbeat <= SWUNG)
@@ -161,7 +162,7 @@ def _subdivided(slots: Slots, style: Style, sheet: LeadSheet) -> Slots:
     slots["length"] = np.where(moves, np.maximum(end - slots["tick"] / TICKS, 0.2), slots["length"])
     # Where two strikes now fall together, the earlier stays.
     is_first = before == before[np.searchsorted(moments(slots), moments(slots))]
-    return slots[is_first & ~(is_rushed & is_quick)]
+    return slots.compress(is_first & ~(is_rushed & is_quick))
 
 
 def _swung(beats: Floats) -> Floats:
@@ -176,4 +177,4 @@ def _with_crashes(slots: Slots, last: Slots, beats: Indices) -> Slots:
     crashes = np.repeat(crash[:1], len(beats))
     crashes["tick"] = beats * TICKS
     is_cymbal = (slots["part"] == DRUMS) & np.isin(slots["pitch"], HATS_AND_RIDES + CRASHES)
-    return np.append(slots[~(is_cymbal & np.isin(slots["tick"], crashes["tick"]))], crashes)
+    return joined(slots.compress(~(is_cymbal & np.isin(slots["tick"], crashes["tick"]))), crashes)

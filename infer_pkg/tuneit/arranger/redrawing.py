@@ -9,10 +9,7 @@ from tuneit.analysis.roles import find_roles
 from tuneit.arranger.form import find_form
 from tuneit.arranger.settings import Settings
 from tuneit.arranger.written import TRACK_OF_ROLE, Written
-from tuneit.music.arrays import (
-    Floats,
-    OnnxValue,
-)
+from tuneit.music.arrays import Floats, OnnxValue
 from tuneit.music.piano_roll import (
     PHRASE_BEATS,
     SOUNDING,

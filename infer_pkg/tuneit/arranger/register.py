@@ -4,6 +4,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.slots import transpose_examples
+from tuneit.music.array_tools import median, percentile
 from tuneit.music.arrays import Floats, Mask, Slots
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS
 
@@ -20,10 +21,10 @@ def clear_of_tune(slots: Slots, sheet: LeadSheet) -> None:
     if not is_main.any() or not len(sheet.tune):
         return
     height = _height(sheet)
-    bottom, top = np.percentile(slots["pitch"][is_main], [8, 92])
+    bottom, top = percentile(slots["pitch"][is_main], [8, 92])
     drop = np.clip(top - np.maximum(height - CLEARANCE, LOWEST_TOP), 0, max(bottom - LOWEST_BOTTOM, 0))
     chords = np.where(is_low := _lies_low(height), np.maximum(height + CLEARANCE - bottom, 0), -drop)
-    floor = np.median(slots["pitch"][is_bass]) if is_bass.any() else 0
+    floor = median(slots["pitch"][is_bass]) if is_bass.any() else 0
     bass = np.where(is_low, np.clip(height - 13 - floor, -12, 0), np.clip(bottom - drop - 12 - floor, -drop, 0))
     bar = sheet.bar[slots["tick"] // TICKS]
     transpose_examples(slots, np.rint(chords[bar] * is_main + bass[bar] * is_bass).astype(int))

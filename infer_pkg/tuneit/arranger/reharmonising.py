@@ -7,6 +7,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.jazz_chords import Span, jazz_chords
 from tuneit.arranger.melody_fit import MelodyFit
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.chords import (
     CHORD_TONES,
     DIMINISHED,
@@ -29,8 +30,8 @@ def reharmonised(analysis: Analysis, boldness: float, toward_jazz: bool, keeps_w
     """With `keeps_written`, the chords that someone wrote down stay as they are."""
     if not boldness or not analysis.changes:
         return analysis.changes
-    joined = _joined(analysis.changes, analysis.key.tonic, keeps_written) if toward_jazz else analysis.changes
-    spans, fit = _spans(analysis, joined, keeps_written), MelodyFit.of(analysis)
+    merged = _merged(analysis.changes, analysis.key.tonic, keeps_written) if toward_jazz else analysis.changes
+    spans, fit = _spans(analysis, merged, keeps_written), MelodyFit.of(analysis)
     if toward_jazz:
         placed = jazz_chords(spans, fit, analysis, boldness)
     else:
@@ -47,21 +48,21 @@ def _sound(chord: Chord | None) -> Chord | None:
     return chord and chord._replace(spelling="")
 
 
-def _joined(changes: list[Change], tonic: int, keeps_written: bool) -> list[Change]:
+def _merged(changes: list[Change], tonic: int, keeps_written: bool) -> list[Change]:
     """A triad beside its own seventh chord, as in G G7 or G7 G, is all one seventh chord to a jazz player."""
-    joined = changes[:1]
+    merged = changes[:1]
     for change in changes[1:]:
-        (time, before), now = joined[-1], change.chord
+        (time, before), now = merged[-1], change.chord
         if before and now and not (keeps_written and (before.spelling or now.spelling)):
             smaller, larger = sorted((before, now), key=lambda chord: len(chord.pitch_classes))
             is_part = smaller.quality <= MINOR and set(smaller.pitch_classes) <= set(larger.pitch_classes)
             # I7 is a move toward IV, and so stays a chord of its own.
             is_leaving = larger[:2] == (tonic, DOMINANT)
             if is_part and (before.root, before.bass) == (now.root, now.bass) and not is_leaving:
-                joined[-1] = Change(time, larger)
+                merged[-1] = Change(time, larger)
                 continue
-        joined.append(change)
-    return joined
+        merged.append(change)
+    return merged
 
 
 def _spans(analysis: Analysis, changes: list[Change], keeps_written: bool) -> list[Span]:
@@ -72,10 +73,10 @@ def _spans(analysis: Analysis, changes: list[Change], keeps_written: bool) -> li
     is_section = np.isin(bars, [0, *analysis.sections])
     phase = bars - np.maximum.accumulate(bars * is_section)
     row = np.searchsorted(times, lines + 1e-6) - 1
-    is_long = np.append(np.zeros(LONGEST_SPAN, bool), row[LONGEST_SPAN:] == row[:-LONGEST_SPAN])[: len(row)]
+    is_long = joined(np.zeros(LONGEST_SPAN, bool), row[LONGEST_SPAN:] == row[:-LONGEST_SPAN])[: len(row)]
     is_cut = (is_section | (is_long & (phase % LONGEST_SPAN == 0))) & (row >= 0) & (lines - times[row] > 0.1)
-    starts = np.union1d(times, lines[is_cut])
-    rows, edges = np.searchsorted(times, starts + 1e-6) - 1, np.append(grid.in_beats(starts), len(grid))
+    starts = distinct(joined(times, lines[is_cut]))
+    rows, edges = np.searchsorted(times, starts + 1e-6) - 1, joined(grid.in_beats(starts), len(grid))
     beat = np.minimum(edges[:-1].astype(int), len(grid) - 1)
     # The song's first chord may be only a pickup's, so the first on each section's downbeat opens it.
     opens = {0, len(starts), *(np.searchsorted(starts, lines[is_section] + 0.1) - 1).tolist()}

@@ -7,6 +7,7 @@ import numpy as np
 import tuneit
 from tuneit.analysis.analyse import analyse
 from tuneit.analysis.bars import Bars
+from tuneit.music.array_tools import distinct
 from tuneit.music.arrays import Notes
 from tuneit.music.general_midi import CHANNELS
 from tuneit.music.grid import metres
@@ -35,14 +36,14 @@ def song_overview(song: Song, model: Model) -> dict[str, Any]:
     analysis = analyse(song, model) if len(song.pitched) else None
     melody = analysis.song.pitched[analysis.is_melody] if analysis else song.pitched
     signatures, tracks = (analysis and analysis.bars.signatures) or metres(song), []
-    for number in np.unique(song.notes["track"]).tolist():
+    for number in distinct(song.notes["track"]).tolist():
         notes = song.notes[song.notes["track"] == number]
         tracks.append(
             {
                 "track": number,
                 "name": song.track_name(number),
-                "channels": np.unique(notes["channel"] % CHANNELS + 1).tolist(),
-                "programs": np.unique(notes["program"][~notes["drum"]] + 1).tolist()
+                "channels": distinct(notes["channel"] % CHANNELS + 1).tolist(),
+                "programs": distinct(notes["program"][~notes["drum"]] + 1).tolist()
                 + ["drums"] * bool(notes["drum"].any()),
                 "notes": len(notes),
                 "melody_notes": int(np.sum(melody["track"] == number)),
@@ -76,7 +77,7 @@ def _part(notes: Notes, name: str, melody: Notes) -> dict[str, Any]:
     return {
         "name": name,
         "track": int(first["track"]),
-        "channels": np.unique(notes["channel"] % CHANNELS + 1).tolist(),
+        "channels": distinct(notes["channel"] % CHANNELS + 1).tolist(),
         "program": int(first["program"]) + 1,
         "kind": kind.replace("drum", "drums"),
         "notes": len(notes),

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuneit.analysis.accents import heard_notes
 from tuneit.analysis.beats import is_free_time
+from tuneit.music.array_tools import median
 from tuneit.music.arrays import Notes
 from tuneit.music.grid import beat_lengths, main_metre, metres
 from tuneit.music.keys import Key
@@ -45,7 +46,7 @@ def quarter_seconds(song: Song) -> float:
     """The median length of a quarter note."""
     starts = song.notes["start"]
     quarters = np.arange(np.floor(starts[0]), starts[-1] + 2)
-    return max(float(np.median(np.diff(song.seconds(quarters)))), 1e-3)
+    return max(float(median(np.diff(song.seconds(quarters)))), 1e-3)
 
 
 def profile_key(notes: Notes) -> Key:

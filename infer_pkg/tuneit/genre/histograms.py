@@ -12,6 +12,7 @@ from tuneit.analysis.beats import grid_offset
 from tuneit.analysis.chroma import time_in_frames
 from tuneit.genre.facts import profile_key, quarter_seconds
 from tuneit.music import general_midi as gm
+from tuneit.music.array_tools import distinct
 from tuneit.music.arrays import Features, Floats, Indices, Mask, Notes, Times
 from tuneit.music.chords import CHORD_TONES, HEARD_QUALITIES
 from tuneit.music.grid import main_metre, metres
@@ -156,7 +157,7 @@ def _song(song: Song, clock: Clock) -> Iterator[Features]:
     yield size * (np.arange(len(BAR_LENGTHS) + 1) == np.searchsorted(BAR_LENGTHS, clock.bar))
     controls = song.controls
     bends = controls["time"][(controls["kind"] == gm.PITCH_BEND) & (controls["data2"] != gm.BEND_CENTRE >> 7)]
-    beats = np.unique(np.floor(starts))
+    beats = distinct(np.floor(starts))
     for times in (bends, controller(controls, gm.SUSTAIN)["time"]):
         yield Tally.of(clock, beats).count(np.isin(beats, np.floor(times)), 2)
 

@@ -5,9 +5,10 @@ from itertools import count
 
 import numpy as np
 
-from tuneit.midi.framing import Track
+from tuneit.midi.framing import FramedFile
 from tuneit.midi.system import is_reset
 from tuneit.midi.tuning import registered_parameters
+from tuneit.music.array_tools import distinct
 from tuneit.music.arrays import Controls, Notes
 from tuneit.music.general_midi import CHANNELS, DRUM_CHANNEL, NOTE_ON, PROGRAM_CHANGE, RPN_LOW
 from tuneit.music.skyline import share_in_chords
@@ -18,15 +19,12 @@ MPE_ZONE = 6  # the registered parameter that sets one up
 FEWEST_IN_ROTATION = 5
 
 
-def track_ports(tracks: list[Track]) -> list[int]:
+def track_ports(file: FramedFile) -> list[int]:
     """Numbers the ports on which notes are played, from 0. A track that names no port is on port 0."""
-    names = [
-        next((bytes(event.bytes()[3:]) for _, event in track.events if event.type in PORT_EVENTS), b"\0")
-        for track in tracks
-    ]
-    playing = {
-        name for name, track in zip(names, tracks, strict=True) if (track.messages[:, 1] & 0xF0 == NOTE_ON).any()
-    }
+    named = {track: bytes(own.bytes()[3:]) for _, track, own in reversed(file.events) if own.type in PORT_EVENTS}
+    names = [named.get(track, b"\0") for track in range(len(file.ends))]
+    presses = np.bincount(file.messages.track, file.messages.status & 0xF0 == NOTE_ON)
+    playing = {names[track] for track in np.flatnonzero(presses).tolist()}
     numbers = {name: number for number, name in enumerate(sorted(playing))}
     return [numbers.get(name, 0) for name in names]
 
@@ -35,7 +33,7 @@ def separate_instruments(messages: Controls) -> None:
     """A DAW puts every track on channel 1. Those that choose another program there move to ports of their own."""
     spare_ports = count(messages["channel"].max(initial=0) // CHANNELS + 1)
     presses, programs = (messages.compress(messages["kind"] == kind) for kind in (NOTE_ON, PROGRAM_CHANGE))
-    playing = set(np.unique(presses["track"].astype(np.int64) << 32 | presses["channel"]).tolist())
+    playing = set(distinct(presses["track"].astype(np.int64) << 32 | presses["channel"]).tolist())
     chosen = {
         (track, channel): program for track, channel, program in programs[["track", "channel", "data1"]][::-1].tolist()
     }
@@ -54,7 +52,7 @@ def mpe_zones(messages: Controls) -> dict[int, list[int]]:
     """The member channels of each MPE zone that the file declares, by its master channel."""
     zones = {}
     selectors = controller(messages, RPN_LOW)
-    for master in np.unique(selectors["channel"][selectors["data2"] == MPE_ZONE]).tolist():
+    for master in distinct(selectors["channel"][selectors["data2"] == MPE_ZONE]).tolist():
         sizes = registered_parameters(messages[messages["channel"] == master])[MPE_ZONE]["data2"]
         if len(sizes) and master % CHANNELS in (0, CHANNELS - 1):
             step = -1 if master % CHANNELS else 1
@@ -78,7 +76,7 @@ def on_general_midi(song: Song) -> Song:
     notes already have their tuning.
     """
     notes, controls = song.notes.copy(), song.controls.copy()
-    used = np.unique(notes["channel"][~notes["drum"]]).tolist()
+    used = distinct(notes["channel"][~notes["drum"]]).tolist()
     places = {channel: channel for channel in used if channel < CHANNELS and channel != DRUM_CHANNEL}
     free = (channel for channel in count() if channel % CHANNELS != DRUM_CHANNEL and channel not in places)
     places |= {channel: next(free) for channel in used if channel not in places}

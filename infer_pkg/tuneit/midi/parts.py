@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tuneit.midi.channels import takes_turns
+from tuneit.music.array_tools import copied, distinct
 from tuneit.music.arrays import Mask, Notes
 from tuneit.music.general_midi import BASSES, CRASHES, GUITARS, HATS_AND_RIDES, KICKS, KITS, SNARES, UNPITCHED
 from tuneit.music.skyline import share_in_chords
@@ -24,15 +25,15 @@ GHOST_VELOCITY = 1  # a karaoke guide may be hidden this way too
 
 def find_parts(song: Song) -> Song:
     """A part is one program on one channel of one track, unless an instrument is spread over several channels."""
-    notes = song.notes.copy()
+    notes = copied(song.notes)
     by_track = groups(notes["track"])
-    has_band = len(np.unique(notes["track"][~notes["drum"]])) > 1
+    has_band = len(distinct(notes["track"][~notes["drum"]])) > 1
     key = (notes["track"].astype(np.int64) << 32) + (notes["channel"] + 1 << 8)
     for track, rows in by_track.items():
         own = notes.take(rows)
         if own["channel"].min() == own["channel"].max():
             continue
-        if not own["drum"].all() and len(np.unique(own["program"])) == 1 and takes_turns(own):
+        if not own["drum"].all() and len(distinct(own["program"])) == 1 and takes_turns(own):
             notes["drum"][rows], key[rows] = False, track << 32
             continue
         programs = groups(own["program"][~own["drum"]])
@@ -92,7 +93,7 @@ def _plays_like_drums(part: Notes) -> bool:
 
 def _keyswitches(part: Notes) -> Mask:
     """Notes far under the rest, where the instrument has none."""
-    pitches = np.unique(part["pitch"])
+    pitches = distinct(part["pitch"])
     for low, high in zip(pitches[-2::-1].tolist(), pitches[:0:-1].tolist(), strict=True):
         is_apart = high - low >= 5 if low < LOWEST_KEY else high - low >= 19 and low < LOWEST_CELLO
         if is_apart and np.mean(under := part["pitch"] <= low) <= 0.5:

@@ -5,6 +5,7 @@ import numpy as np
 from tuneit.midi.channels import mpe_zones, separate_instruments
 from tuneit.midi.system import Setup
 from tuneit.midi.tuning import bend_range, resolve_tuning
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Controls, Indices, Mask, Notes, Times
 from tuneit.music.general_midi import (
     ALL_NOTES_OFF,
@@ -54,15 +55,15 @@ def play(messages: Controls, setup: Setup, length: float) -> tuple[Notes, Contro
         part["program"] = value_at(programs["time"], programs["data1"], part["start"], 0)
         bank = value_at(banks["time"], banks["data2"], part["start"], 0)
         part["drum"] = setup.has_drums(channel) or (len(banks) and np.isin(bank, setup.drum_banks))
-        _release(part, own[own["kind"] == CONTROL_CHANGE], length)
+        _release(part, own.compress(own["kind"] == CONTROL_CHANGE), length)
         part["muted"] = _is_silenced(part, controller(own, VOLUME)) | _is_silenced(part, controller(own, EXPRESSION))
         if not part["drum"].all():
             shift, own = resolve_tuning(part, own, ranges.get(channel, USUAL_BEND_RANGE))
             part["pitch"] = np.clip(part["pitch"] + ~part["drum"] * (shift + setup.shift(channel)), 0, 127)
         played.append(part)
         kept.append(own)
-    controls = np.concatenate(kept)
-    return in_order(np.concatenate(played)), controls.take(np.argsort(controls["time"], kind="stable"))
+    controls = joined(*kept)
+    return in_order(joined(*played)), controls.take(np.argsort(controls["time"], kind="stable"))
 
 
 def _with_resets_spelled_out(controls: Controls) -> Controls:
@@ -80,13 +81,13 @@ def _shared_with(members: list[int], master: int, controls: Controls) -> Control
     shared = np.concatenate([own[own["kind"] == PROGRAM_CHANGE], controller(own, VOLUME), controller(own, SUSTAIN)])
     copies = np.tile(shared, len(members))
     copies["channel"] = np.repeat(members, len(shared))
-    controls = np.append(controls, copies)
+    controls = joined(controls, copies)
     return controls[np.argsort(controls["time"], kind="stable")]
 
 
 def _is_silenced(part: Notes, levels: Controls) -> Mask:
     """Whether the fader is down for the whole of each note."""
-    raised = np.append(levels["time"][levels["data2"] > INAUDIBLE], np.inf)
+    raised = joined(levels["time"][levels["data2"] > INAUDIBLE], np.inf)
     is_down = value_at(levels["time"], levels["data2"], part["start"], 127) <= INAUDIBLE
     return is_down & (raised[np.searchsorted(raised, part["start"], "right")] >= part["held"])
 
@@ -95,7 +96,7 @@ def _pair(keys: Controls) -> Notes:
     """Pair presses and releases of one key first in, first out. A note that is never released ends at infinity."""
     is_press = (keys["kind"] == NOTE_ON) & (keys["data2"] > 0)
     # Tracks that share a channel each release their own keys, unless one only releases.
-    track = keys["track"] if np.isin(keys["track"], np.unique(keys["track"][is_press])).all() else 0
+    track = keys["track"] if np.isin(keys["track"], distinct(keys["track"][is_press])).all() else 0
     key = (keys["channel"].astype(np.int64) * 128 + keys["data1"] << 16) + track
     order = np.argsort(key, kind="stable")
     keys, key, is_on = keys.take(order), key[order], is_press[order]
@@ -115,8 +116,8 @@ def _pair(keys: Controls) -> Notes:
 
 def _ends(times: Times, is_on: Mask, group: Indices) -> Times:
     """The end of each press, from the presses and releases of each key in turn."""
-    pressed, released = group[is_on], np.append(group[~is_on], -1)
-    releases, following = np.append(times[~is_on], np.inf), np.cumsum(~is_on)[is_on]
+    pressed, released = group[is_on], joined(group[~is_on], -1)
+    releases, following = joined(times[~is_on], np.inf), np.cumsum(~is_on)[is_on]
     queued = np.arange(len(pressed)) - np.searchsorted(pressed, pressed) + np.searchsorted(released[:-1], pressed)
     nearest, in_turn = (
         np.where(released[rows] == pressed, releases[rows], np.inf)
@@ -130,11 +131,11 @@ def _ends(times: Times, is_on: Mask, group: Indices) -> Times:
 def _release(part: Notes, changes: Controls, length: float) -> None:
     """Give one channel's notes their ends, with and without the pedal."""
     panics = changes["time"][(changes["data1"] == ALL_SOUND_OFF) | (changes["data1"] == ALL_NOTES_OFF)]
-    next_panic = np.append(panics, length)[np.searchsorted(panics, part["start"], "right")]
+    next_panic = joined(panics, length)[np.searchsorted(panics, part["start"], "right")]
     end = np.where(np.isinf(part["end"]), np.minimum(next_panic, part["start"] + LONGEST_UNRELEASED), part["end"])
     part["end"] = end = np.where(end > part["start"], end, part["start"] + SHORTEST_NOTE)
     pedal = changes[changes["data1"] == SUSTAIN]
     lifts = pedal["time"][pedal["data2"] < 64]
     is_down = value_at(pedal["time"], pedal["data2"], end, 0) >= 64
-    next_lift = np.append(lifts, length)[np.searchsorted(lifts, end)]
+    next_lift = joined(lifts, length)[np.searchsorted(lifts, end)]
     part["held"] = np.where(is_down, np.clip(next_lift, end, end + LONGEST_UNRELEASED), end)

@@ -12,12 +12,10 @@ from tuneit.midi.framing import FramedFile, frame
 from tuneit.midi.parts import find_parts
 from tuneit.midi.playback import play
 from tuneit.midi.system import read_setup
-from tuneit.music.arrays import (
-    Ints,
-    Times,
-)
+from tuneit.music.array_tools import joined
+from tuneit.music.arrays import Ints, Times
 from tuneit.music.general_midi import CHANNELS, NOTE_ON
-from tuneit.music.song import CONTROL, DEFAULT_TEMPO, Song
+from tuneit.music.song import DEFAULT_TEMPO, Song, make_controls
 
 MAX_BYTES = 8_000_000
 MAX_BARS = 10_000  # of 4/4
@@ -40,44 +38,28 @@ def parse_midi(data: bytes, name: str = "song") -> Song:
 
 
 def _song(file: FramedFile) -> Song:
-    offsets = np.cumsum([0] + [track.end * file.sequential for track in file.tracks]).tolist()
-    placed = list(zip(file.tracks, offsets, strict=False))
-    events = [(tick + offset, message) for track, offset in placed for tick, message in track.events]
-    events = sorted((event for event in events if event[1].type in SONG_EVENTS), key=lambda event: event[0])
-    ports = track_ports(file.tracks)
-
-    rows = np.concatenate([np.zeros((0, 4), int)] + [t.messages + np.array([offset, 0, 0, 0]) for t, offset in placed])
-    track_of_row = np.repeat(np.arange(len(placed)), [len(track.messages) for track in file.tracks])
-    order = np.argsort(rows[:, 0], kind="stable")
-    ticks, status, data1, data2 = rows[order].T
-    messages = np.zeros(len(rows), CONTROL)
-    messages["time"] = _quarters(ticks, file.division, events)
-    messages["kind"], messages["channel"], messages["track"] = status & 0xF0, status & 0x0F, track_of_row[order]
-    messages["channel"] += CHANNELS * np.array(ports, int)[messages["track"]]
-    messages["data1"], messages["data2"] = data1, data2
+    events = [(tick, message) for tick, _, message in file.events if message.type in SONG_EVENTS]
+    events.sort(key=lambda event: event[0])
+    ports, order = track_ports(file), np.argsort(file.messages.tick, kind="stable")
+    tick, status, data1, data2, track = (column[order] for column in file.messages)
+    messages = make_controls(_quarters(tick, file.division, events), status & 0xF0, data1, data2)
+    messages["channel"], messages["track"] = (status & 0x0F) + CHANNELS * np.array(ports, int)[track], track
     if (messages["time"][messages["kind"] <= NOTE_ON] > MAX_QUARTERS).any():
         raise MidiError(f"longer than the limit of {MAX_BARS:,} bars")
     messages = messages[: np.searchsorted(messages["time"], MAX_QUARTERS, "right")]
 
     times = _quarters(np.array([tick for tick, _ in events]), file.division, events).tolist()
     timed = [(time, message) for time, (_, message) in zip(times, events, strict=True) if time <= MAX_QUARTERS]
-    ends = _quarters(np.array([track.end + offset for track, offset in placed]), file.division, events)
-    length = float(max(ends[ends <= MAX_QUARTERS].max(initial=0), messages["time"].max(initial=0)))
-    sysex = [
-        (port, event.data)
-        for port, track in zip(ports, file.tracks, strict=True)
-        for _, event in track.events
-        if event.type == "sysex"
-    ]
+    ends = _quarters(file.ends, file.division, events)
+    length = float(max(ends[ends <= MAX_QUARTERS].max(initial=0), messages["time"][-1:].max(initial=0)))
+    sysex = [(ports[track], message.data) for _, track, message in file.events if message.type == "sysex"]
     notes, controls = play(messages, read_setup(sysex), length)
-    names = {
-        number: message.name
-        for number, track in enumerate(file.tracks)
-        for _, message in reversed(track.events)
-        if message.type == "track_name"
-    }
+    names: dict[int, str] = {}
+    for _, number, message in file.events:
+        if message.type == "track_name":
+            names.setdefault(number, message.name)
     # The first track's name is the title, unless it is one player's track among others.
-    if 0 in names and (len(file.tracks) == 1 or not (notes["track"] == 0).any()):
+    if 0 in names and (len(file.ends) == 1 or not (notes["track"] == 0).any()):
         timed.insert(0, (0.0, mido.MetaMessage("track_name", name=names[0])))
     return find_parts(
         Song(notes, controls, timed, names, _resolution(file.division), length, repairs=tuple(file.repairs))
@@ -99,6 +81,6 @@ def _quarters(ticks: Ints, division: int, events: list[tuple[int, Any]]) -> Time
     ticks_per_second = (30000 / 1001 if frames_per_second == 29 else frames_per_second) * (division & 0xFF)
     tempos = {0: DEFAULT_TEMPO} | {tick: message.tempo for tick, message in events if message.type == "set_tempo"}
     changes, rates = np.array(list(tempos)), 1e6 / np.array(list(tempos.values())) / ticks_per_second
-    elapsed = np.append(0, np.cumsum(np.diff(changes) * rates[:-1]))
+    elapsed = joined(0, np.cumsum(np.diff(changes) * rates[:-1]))
     segment = np.searchsorted(changes, ticks, "right") - 1
     return np.round((elapsed[segment] + (ticks - changes[segment]) * rates[segment]) * 960) / 960

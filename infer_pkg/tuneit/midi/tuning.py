@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Controls, Floats, Ints, Notes, Times
 from tuneit.music.general_midi import (
     BEND_CENTRE,
@@ -71,7 +72,7 @@ def resolve_tuning(notes: Notes, controls: Controls, usual_range: int) -> tuple[
     standing = _standing(notes["start"], value_at(bends["time"], semitones, (notes["start"] + notes["end"]) / 2, 0))
     tuning = setting(COARSE_TUNING, notes["start"], 64) - 64 + (setting(FINE_TUNING, notes["start"], 64) - 64) / 64
 
-    times = np.union1d(bends["time"], notes["start"][np.diff(standing, prepend=0) != 0])
+    times = distinct(joined(bends["time"], notes["start"][np.diff(standing, prepend=0) != 0]))
     left = value_at(bends["time"], semitones, times, 0) - value_at(notes["start"], standing, times, standing[0])
     moves = np.diff(left, prepend=0) != 0
     widest = int(
@@ -79,14 +80,14 @@ def resolve_tuning(notes: Notes, controls: Controls, usual_range: int) -> tuple[
             np.ceil(np.abs(left).max(initial=0)), ranges[semitones != 0].max(initial=USUAL_BEND_RANGE), WIDEST_RANGE
         )
     )
-    new = np.append(
+    new = joined(
         set_bend_range(widest)[: None if moves.any() else 0],
         make_bends(times[moves], left[moves] * BEND_CENTRE / widest),
     )
     new["channel"], new["track"] = notes["channel"][0], notes["track"][0]
     is_spent = is_bend | (controls["kind"] == CONTROL_CHANGE) & np.isin(controls["data1"], (RPN_LOW, RPN_HIGH))
     is_spent[[row for rows in entries.values() for row in rows]] = True
-    return np.rint(tuning + standing).astype(int), np.append(new, controls[~is_spent])
+    return np.rint(tuning + standing).astype(int), joined(new, controls[~is_spent])
 
 
 def _data_entries(controls: Controls) -> dict[int, list[int]]:

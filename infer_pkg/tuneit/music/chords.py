@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Mask,
-)
+from tuneit.music.arrays import Mask
 
 
 class Quality(NamedTuple):

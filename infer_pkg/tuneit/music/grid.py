@@ -8,15 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from tuneit.errors import UsageError
-from tuneit.music.arrays import (
-    Floats,
-    Indices,
-    Ints,
-    Mask,
-    Notes,
-    StepNotes,
-    Times,
-)
+from tuneit.music.array_tools import distinct, joined
+from tuneit.music.arrays import Floats, Indices, Ints, Mask, Notes, StepNotes, Times
 from tuneit.music.piano_roll import step_notes
 from tuneit.music.song import Song
 
@@ -52,7 +45,7 @@ class Grid:
     @cached_property
     def numbered_bars(self) -> Times:
         """The bar lines from the start of the file, which is how a DAW numbers them."""
-        lines = np.union1d([0], np.where(self.bar_lines > 1 / 8, self.bar_lines, 0))
+        lines = distinct(joined([0], np.where(self.bar_lines > 1 / 8, self.bar_lines, 0)))
         # The grid runs a quarter note past the music, which makes no bar.
         return lines[:-1] if len(lines) > 2 and lines[-1] - lines[-2] < 1.1 and not self.free_time else lines
 
@@ -62,7 +55,7 @@ class Grid:
     def step_times(self, offbeat: Floats) -> Times:
         """When each step falls, given where each beat's off-beat does: 1/2 if straight, 2/3 in triplets."""
         phases = np.column_stack([np.zeros(len(self)), offbeat / 2, offbeat, (1 + offbeat) / 2])
-        return np.append(self.times[:-1, None] + phases * np.diff(self.times)[:, None], self.times[-1])
+        return joined(self.times[:-1, None] + phases * np.diff(self.times)[:, None], self.times[-1])
 
     def on_steps(self, notes: Notes, offbeat: Floats) -> StepNotes:
         times = self.step_times(offbeat)

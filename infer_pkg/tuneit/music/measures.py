@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Chroma,
-    PianoRoll,
-    StepNotes,
-)
+from tuneit.music.arrays import Chroma, PianoRoll, StepNotes
 from tuneit.music.piano_roll import SOUNDING, piano_roll
 from tuneit.music.skyline import TOP_VOICE_FLOOR, highest_at
 

@@ -17,7 +17,7 @@ CHANNEL = re.compile(r"ch(?:an(?:nel)?)?[ .:=_-]*(\d+)")
 def part_names(song: Song) -> dict[int, str]:
     """A track's name where it has one player, or else the instrument's. Namesakes get their track or channel too."""
     numbers, rows = np.unique(song.notes["part"], return_index=True)
-    firsts = song.notes[rows][["track", "channel", "program", "drum"]].tolist()
+    firsts = song.notes.take(rows)[["track", "channel", "program", "drum"]].tolist()
     in_track = Counter(track for track, _ in {first[:2] for first in firsts})
     named = []
     for track, channel, program, is_drum in firsts:

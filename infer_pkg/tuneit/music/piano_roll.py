@@ -2,17 +2,7 @@
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Floats,
-    Indices,
-    Ints,
-    Mask,
-    Notes,
-    Phrases,
-    PianoRoll,
-    Pitches,
-    StepNotes,
-)
+from tuneit.music.arrays import Floats, Indices, Ints, Mask, Notes, Phrases, PianoRoll, Pitches, StepNotes
 
 STEPS_PER_BEAT = 4
 BAR_STEPS = 4 * STEPS_PER_BEAT  # of a phrase, which is four bars of 4/4

@@ -2,14 +2,7 @@
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Indices,
-    Ints,
-    Mask,
-    Notes,
-    Pitches,
-    Times,
-)
+from tuneit.music.arrays import Indices, Ints, Mask, Notes, Pitches, Times
 
 CHORD_SPREAD = 0.06  # in quarter notes: the spread of a chord played by hand
 LEGATO, LONGEST_LEGATO = 0.14, 0.3  # the overlap of neighbours in a line, for short notes and for long ones

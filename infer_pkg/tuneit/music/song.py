@@ -9,15 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tuneit.errors import MidiError
-from tuneit.music.arrays import (
-    Controls,
-    Indices,
-    Ints,
-    Mask,
-    Notes,
-    Pitches,
-    Times,
-)
+from tuneit.music.array_tools import joined
+from tuneit.music.arrays import Controls, Indices, Ints, Mask, Notes, Pitches, Times
 from tuneit.music.general_midi import CONTROL_CHANGE
 
 NOTE = np.dtype(
@@ -87,7 +80,7 @@ class Song:
     def _tempo_map(self) -> tuple[Times, Times, Times]:
         tempos = {0.0: DEFAULT_TEMPO} | {time: message.tempo for time, message in self.events_of("set_tempo")}
         times, rates = np.array(list(tempos)), np.array(list(tempos.values())) / 1e6
-        return times, np.append(0, np.cumsum(np.diff(times) * rates[:-1])), rates
+        return times, joined(0, np.cumsum(np.diff(times) * rates[:-1])), rates
 
 
 def readable(text: str) -> str:

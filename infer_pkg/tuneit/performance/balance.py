@@ -6,6 +6,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY
+from tuneit.music.array_tools import percentile
 from tuneit.music.arrays import Floats, Notes
 from tuneit.music.general_midi import CRASHES, SNARES
 from tuneit.styles.style import Part
@@ -39,7 +40,7 @@ def volumes(tracks: dict[str, Notes], parts: dict[str, Part], analysis: Analysis
     together = (tune > 0) & (band > 0)
     if not together.any():
         return faders
-    margin = np.percentile(10 * np.log10(tune[together] / band[together]), FULLER_BARS)
+    margin = percentile(10 * np.log10(tune[together] / band[together]), FULLER_BARS)
     # In General MIDI, power goes as the fourth power of volume. The melody makes half of the move and the band half.
     gain = 10 ** (np.clip(MARGIN - margin, -FURTHEST_DOWN, FURTHEST_UP) / 80)
     moved = {name: fader * (gain if name == MELODY else 1 / gain) for name, fader in faders.items()}

@@ -4,12 +4,8 @@ import numpy as np
 
 from tuneit.midi.playback import INAUDIBLE
 from tuneit.midi.tuning import bend_offsets, bend_range, set_bend_range
-from tuneit.music.arrays import (
-    Controls,
-    Ints,
-    Notes,
-    Times,
-)
+from tuneit.music.array_tools import distinct, joined
+from tuneit.music.arrays import Controls, Ints, Notes, Times
 from tuneit.music.general_midi import BEND_CENTRE, CONTROL_CHANGE, EXPRESSION, MODULATION, PITCH_BEND
 from tuneit.music.song import make_controls, value_at
 
@@ -25,8 +21,8 @@ def has_bends(controls: Controls, melody: Notes) -> bool:
 def melody_expression(controls: Controls, melody: Notes) -> Controls:
     """Controls for one channel. `melody` is in time order and still has its notes' own channels."""
     turns = melody[np.diff(melody["channel"], prepend=-1) != 0]
-    starts = np.append(0.0, turns["start"][1:])
-    own = {channel: controls[controls["channel"] == channel] for channel in np.unique(turns["channel"]).tolist()}
+    starts = joined(0.0, turns["start"][1:])
+    own = {channel: controls[controls["channel"] == channel] for channel in distinct(turns["channel"]).tolist()}
     ranges = {channel: bend_range(events) for channel, events in own.items()}
     widest = max(ranges.values())
 
@@ -41,7 +37,7 @@ def melody_expression(controls: Controls, melody: Notes) -> Controls:
                 # A guide that was muted this way is heard in full.
                 peak = moves["data2"].max(initial=0)
                 value = (moves["data2"] * (127 / max(peak, 1) if rest else 1) - rest) * (peak > INAUDIBLE)
-            at = np.union1d(starts, moves["time"])
+            at = distinct(joined(starts, moves["time"]))
             at = at[turns["channel"][np.searchsorted(starts, at, "right") - 1] == channel]
             times.append(at)
             values.append(value_at(moves["time"], np.rint(value).astype(int), at, 0))
@@ -55,4 +51,4 @@ def melody_expression(controls: Controls, melody: Notes) -> Controls:
     for number, rest in ((MODULATION, 0), (EXPRESSION, 127)):
         time, value = follow(CONTROL_CHANGE, number, rest)
         result.append(make_controls(time, CONTROL_CHANGE, number, value))
-    return np.concatenate([set_bend_range(widest), *result])
+    return joined(set_bend_range(widest), *result)

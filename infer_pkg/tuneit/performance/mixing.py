@@ -5,12 +5,8 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.form import Form
 from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY, TRACK_OF_ROLE, Written
-from tuneit.music.arrays import (
-    Floats,
-    Indices,
-    Mask,
-    Notes,
-)
+from tuneit.music.array_tools import joined, median
+from tuneit.music.arrays import Floats, Indices, Mask, Notes
 from tuneit.music.general_midi import CONTROL_CHANGE, VOLUME
 from tuneit.music.skyline import CHORD_SPREAD
 from tuneit.music.song import value_at
@@ -61,7 +57,7 @@ def mix(written: Written, strength: float, passed_through: Mask) -> dict[str, No
     tracks = {}
     for name in dict.fromkeys([*role_of, *written.notes]):
         own, loudness = (roles == role_of.get(name, -1)) & ~passed_through, LOUDNESS.get(name, FURTHER_PARTS)
-        notes = _with_pedal(old[own], is_line=name != ACCOMPANIMENT)
+        notes = _with_pedal(old.compress(own), is_line=name != ACCOMPANIMENT)
         velocity = notes["velocity"] * gain[own] * lift
         if name == MELODY and len(notes):
             velocity *= (tune_shape(notes, analysis, written.detached) * np.sqrt(sections[beat_of(notes)])) ** strength
@@ -74,13 +70,11 @@ def mix(written: Written, strength: float, passed_through: Mask) -> dict[str, No
             loudness *= 0.5 + strength / 2 if name == DRUMS else 1
             new = written.notes.get(name, notes[:0])
             # A pickup's beat may begin before the file does.
-            new = new[is_new[beat_of(new)] & (new["end"] > CHORD_SPREAD)]
+            new = new.compress(is_new[beat_of(new)] & (new["end"] > CHORD_SPREAD))
             new["start"] = np.maximum(new["start"], 0)
             stays = ~is_new[beat_of(notes)]
-            notes = np.concatenate([notes[stays], new])
-            velocity = np.append(
-                velocity[stays], loudness * level[beat_of(new)] * _accents(new, name == DRUMS, analysis)
-            )
+            notes = joined(notes[stays], new)
+            velocity = joined(velocity[stays], loudness * level[beat_of(new)] * _accents(new, name == DRUMS, analysis))
         notes["velocity"] = np.clip(np.rint(velocity), 1, 127 if name == MELODY else 112)
         tracks[name] = _without_overlaps(notes)
     return tracks
@@ -112,7 +106,7 @@ def _fader(analysis: Analysis) -> Floats:
     for channel in np.intersect1d(volumes["channel"], notes["channel"]):
         own, moves = notes["channel"] == channel, volumes[volumes["channel"] == channel]
         volume = value_at(moves["time"], moves["data2"], notes["start"][own] + 0.25, 100) + 1
-        gain[own] = np.clip(volume / np.median(volume), 0.3, 1.3)
+        gain[own] = np.clip(volume / median(volume), 0.3, 1.3)
     return gain
 
 
@@ -134,10 +128,10 @@ def _with_pedal(notes: Notes, is_line: bool) -> Notes:
 def _without_overlaps(notes: Notes) -> Notes:
     """One channel can hold each pitch once: doubled notes merge, and a note ends when it is struck again."""
     notes["end"] = np.where(notes["end"] > notes["start"], notes["end"], notes["start"] + 1 / TIME_GRAIN)
-    notes = notes[np.lexsort((-notes["end"], notes["start"], notes["pitch"]))]
+    notes = notes.take(np.lexsort((-notes["end"], notes["start"], notes["pitch"])))
     is_twin = (np.diff(notes["pitch"], prepend=-1) == 0) & (np.diff(notes["start"], prepend=-1) < 1 / TIME_GRAIN)
-    notes = notes[~is_twin]
+    notes = notes.compress(~is_twin)
     again = np.flatnonzero(np.diff(notes["pitch"]) == 0)
     notes["end"][again] = np.minimum(notes["end"][again], notes["start"][again + 1])
     notes["held"] = notes["end"]
-    return notes[np.argsort(notes["start"], kind="stable")]
+    return notes.take(np.argsort(notes["start"], kind="stable"))

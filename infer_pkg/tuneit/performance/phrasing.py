@@ -5,6 +5,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.form import Form
 from tuneit.arranger.melody_fit import strong_beats
+from tuneit.music.array_tools import copied, joined, median
 from tuneit.music.arrays import Floats, Indices, Mask, Notes
 from tuneit.music.skyline import CHORD_SPREAD
 from tuneit.performance.timing import to_grain
@@ -43,7 +44,7 @@ def metric_accents(notes: Notes, analysis: Analysis, off_beats: bool = False) ->
 
 def tune_shape(notes: Notes, analysis: Analysis, detached: bool) -> Floats:
     """For each note: its phrase swells and falls away, and high notes and accents stand out."""
-    start, phrase = analysis.grid.in_beats(notes["start"]), np.cumsum(np.append(0, _ends_phrase(notes, analysis)[:-1]))
+    start, phrase = analysis.grid.in_beats(notes["start"]), np.cumsum(joined(0, _ends_phrase(notes, analysis)[:-1]))
     firsts, sizes = np.flatnonzero(np.diff(phrase, prepend=-1)), np.bincount(phrase)
     length = (start[firsts + sizes - 1] - start[firsts])[phrase] + 1e-3
     # A tune that never stops still breathes every sixteen beats or so.
@@ -63,7 +64,7 @@ def articulated(notes: Notes, analysis: Analysis, detached: bool) -> Notes:
 
     Its staccato notes stay short.
     """
-    notes, following = notes.copy(), next_onsets(notes)
+    notes, following = copied(notes), next_onsets(notes)
     start, end, stop = (analysis.grid.in_beats(times) for times in (notes["start"], notes["end"], following))
     room, ends_phrase = stop - start, _ends_phrase(notes, analysis)
     is_joined = np.isfinite(following) & (end - stop < WIDEST_SLUR) & (stop - end < np.minimum(WIDEST_SLUR, room / 3))
@@ -76,12 +77,12 @@ def articulated(notes: Notes, analysis: Analysis, detached: bool) -> Notes:
 
 
 def next_onsets(notes: Notes) -> Floats:
-    return np.append(notes["start"], np.inf)[np.searchsorted(notes["start"], notes["start"] + CHORD_SPREAD)]
+    return joined(notes["start"], np.inf)[np.searchsorted(notes["start"], notes["start"] + CHORD_SPREAD)]
 
 
 def _ends_phrase(notes: Notes, analysis: Analysis) -> Mask:
     start, end, stop = (analysis.grid.in_beats(times) for times in (notes["start"], notes["end"], next_onsets(notes)))
-    return (stop - end >= PHRASE_REST) | (stop - start >= max(PHRASE_NOTE, 1.9 * np.median(stop - start)))
+    return (stop - end >= PHRASE_REST) | (stop - start >= max(PHRASE_NOTE, 1.9 * median(stop - start)))
 
 
 def _arch(place: Floats) -> Floats:

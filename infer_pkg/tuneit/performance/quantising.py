@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tuneit.arranger.written import BASS, MELODY
+from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Floats, Ints, Mask, Notes, Times
 from tuneit.music.grid import Grid
 from tuneit.music.skyline import CHORD_SPREAD
@@ -59,14 +60,14 @@ def _in_quarters(places: Floats, beats: Times) -> Times:
 def _with_chords_together(start: Floats, end: Floats) -> Floats:
     """A rolled or strummed chord takes the time of its first note."""
     gap = np.diff(start, prepend=-1)
-    is_held_over = np.append(0, end[:-1]) - start > 2 * gap
+    is_held_over = joined(0, end[:-1]) - start > 2 * gap
     joins = (gap < CHORD_SPREAD / 2) | ((gap < 2 * CHORD_SPREAD) & is_held_over)
     return np.maximum.accumulate(np.where(joins, 0, start))
 
 
 def _divisions(start: Floats, is_compound: Mask) -> Ints:
     """For each beat, the number of parts that fits its notes most simply."""
-    places = np.unique(start)
+    places = distinct(start)
     beat, count = (places + 1 / 16).astype(int), len(is_compound)
     costs = {}
     for parts in SIMPLE | COMPOUND:
@@ -84,7 +85,7 @@ def _snapped(places: Floats, parts: Ints) -> Floats:
 
 def _without_pushes(onset: Floats, end: Floats, seconds: Floats) -> Floats:
     """A long note that comes a quick sixteenth early is written on its beat, in place of a tie."""
-    following = np.append(onset, np.inf)[np.searchsorted(onset, onset, "right")]
+    following = joined(onset, np.inf)[np.searchsorted(onset, onset, "right")]
     is_long = np.minimum(end, following) >= np.ceil(onset) + 0.5
     return np.where((onset % 1 >= 0.75) & is_long & (seconds / 4 < PUSH), np.ceil(onset), onset)
 
@@ -94,7 +95,7 @@ def _one_voice(onset: Floats, release: Floats, is_bass: bool) -> Floats:
     strikes, strike = np.unique(onset, return_inverse=True)
     end = np.zeros(len(strikes))
     np.maximum.at(end, strike, release)
-    end, following = np.ceil(end - 1e-6), np.append(strikes[1:], np.inf)
+    end, following = np.ceil(end - 1e-6), joined(strikes[1:], np.inf)
     # A bass is written to last through a beat's rest.
     return np.where(following <= end + is_bass, following, end)[strike]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.pulse import on_grid, recounted
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Times
 from tuneit.music.chords import Change
 from tuneit.music.grid import Grid, Signatures
@@ -63,8 +64,8 @@ def on_regular_grid(analysis: Analysis) -> Analysis:
 
 def _signatures(grid: Grid, beat: float) -> Signatures:
     """One for each change in the length of a bar."""
-    lines = np.append(0, grid.bar_lines[1:-1])
-    counts = np.rint(np.append(np.diff(lines) / beat, grid.bar_beats[-1])).astype(int)
+    lines = joined(0, grid.bar_lines[1:-1])
+    counts = np.rint(joined(np.diff(lines) / beat, grid.bar_beats[-1])).astype(int)
     changes = np.flatnonzero(np.diff(counts, prepend=0))
     return {float(lines[n]): (int(counts[n]), 4) if beat == 1 else (3 * int(counts[n]), 8) for n in changes}
 

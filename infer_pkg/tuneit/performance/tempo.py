@@ -7,6 +7,7 @@ import mido
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
+from tuneit.music.array_tools import distinct, joined, median
 from tuneit.music.arrays import Floats, Times
 
 RUBATO = 0.25  # the share of its bars in which a song's tempo must change
@@ -36,18 +37,18 @@ def steadied(analysis: Analysis) -> Analysis:
     if grid.free_time or not _is_rubato(analysis):
         return analysis
     pace = np.log(60 * np.diff(grid.times) / np.maximum(analysis.chart.beats["seconds"], 1e-3))
-    edges = np.searchsorted(grid.bar, np.union1d([0, grid.bar[-1] + 1], list(analysis.sections))).tolist()
+    edges = np.searchsorted(grid.bar, distinct(joined([0, grid.bar[-1] + 1], list(analysis.sections)))).tolist()
     starts = [0]
     for first, stop in pairwise(sorted(set(edges))[1:]):
         is_long = min(grid.bar[stop - 1] + 1 - grid.bar[first], grid.bar[first] - grid.bar[starts[-1]])
-        change = np.median(pace[first:stop]) - np.median(pace[starts[-1] : first])
+        change = median(pace[first:stop]) - median(pace[starts[-1] : first])
         if is_long >= SHORTEST_TEMPO and abs(change) > NEW_TEMPO:
             starts.append(first)
-    tempos = np.exp([np.median(own) for own in np.split(pace, starts[1:])])
+    tempos = np.exp([median(own) for own in np.split(pace, starts[1:])])
     return with_tempos(analysis, grid.times[starts], np.maximum(np.rint(tempos), 1))
 
 
 def _is_rubato(analysis: Analysis) -> bool:
     events, lines = analysis.song.events_of("set_tempo"), analysis.grid.bar_lines
     changes = [time for (_, before), (time, now) in pairwise(events) if now.tempo != before.tempo]
-    return len(np.unique(np.searchsorted(lines, changes, "right"))) > max(RUBATO * len(lines), 2)
+    return len(distinct(np.searchsorted(lines, changes, "right"))) > max(RUBATO * len(lines), 2)

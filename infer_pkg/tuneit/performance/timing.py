@@ -6,6 +6,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.swing import DOTTED, STRAIGHT, TRIPLET
+from tuneit.music.array_tools import copied, distinct
 from tuneit.music.arrays import Floats, Mask, Notes, Times
 from tuneit.music.skyline import CHORD_SPREAD
 
@@ -31,7 +32,7 @@ class Timing:
         return np.maximum(swung + with_melody * np.interp(swung, *self.snaps), 0)
 
     def move_notes(self, notes: Notes, with_melody: bool = True) -> Notes:
-        moved = notes.copy()
+        moved = copied(notes)
         for edge in ("start", "end", "held"):
             moved[edge] = self.move(notes[edge], with_melody)
         moved["end"] = np.where(moved["end"] > moved["start"], moved["end"], moved["start"] + 1 / TIME_GRAIN)
@@ -63,7 +64,7 @@ def find_timing(analysis: Analysis, offbeat: Floats, strict: Mask, strength: flo
 
 def _snaps(timing: Timing, strict: Mask) -> tuple[Times, Times]:
     analysis, grid = timing.analysis, timing.analysis.grid
-    starts = np.unique(timing.move(analysis.song.pitched["start"][analysis.is_melody]))
+    starts = distinct(timing.move(analysis.song.pitched["start"][analysis.is_melody]))
     starts = starts[np.diff(starts, prepend=-1) > CHORD_SPREAD / 2]
     place = grid.in_beats(starts)
     beat = np.minimum(place.astype(int), len(grid) - 1)

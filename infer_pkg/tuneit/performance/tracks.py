@@ -9,11 +9,8 @@ from tuneit.arranger.form import Form
 from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY, TRACK_OF_ROLE, Written
 from tuneit.errors import MidiError
 from tuneit.midi.channels import on_general_midi
-from tuneit.music.arrays import (
-    Controls,
-    Mask,
-    Notes,
-)
+from tuneit.music.array_tools import distinct, joined
+from tuneit.music.arrays import Controls, Mask, Notes
 from tuneit.music.general_midi import (
     CHANNELS,
     CONTROL_CHANGE,
@@ -57,7 +54,7 @@ def without_parts(tracks: dict[str, Notes], written: Written, unwanted: list[str
 def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
     timing, source = written.timing, written.timing.analysis.song
     passed = pass_through(timing.analysis, kept, first_track=len(tracks) + 1, timing=timing)
-    free = [n for n in range(CHANNELS) if n not in (DRUM_CHANNEL, *np.unique(passed.notes["channel"]))]
+    free = [n for n in range(CHANNELS) if n not in (DRUM_CHANNEL, *distinct(passed.notes["channel"]))]
     if len(free) < len(tracks.keys() & TRACK_OF_ROLE.values()):
         raise MidiError(f"{source.name}: the kept tracks leave too few MIDI channels for the arrangement")
     notes, controls, names = [passed.notes], [passed.controls], dict(passed.track_names)
@@ -70,7 +67,7 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
         is_needed = len(played) or (name in (MELODY, ACCOMPANIMENT, BASS) and not namesakes)
         if not is_needed or not (free or name == DRUMS):
             continue
-        part, played = parts[name], played[(played["start"] < closing - 0.05) | (name == MELODY)]
+        part, played = parts[name], played.compress((played["start"] < closing - 0.05) | (name == MELODY))
         played["end"] = np.maximum(np.minimum(played["end"], closing), played["start"] + 1 / TIME_GRAIN)
         played["held"] = played["end"]
         own = [
@@ -83,7 +80,7 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
         if part.pedal:
             own.append(_pedalling(written.form, timing))
         own.append(make_controls(closing, CONTROL_CHANGE, SUSTAIN, 0))
-        messages, channel = np.concatenate(own), DRUM_CHANNEL if name == DRUMS else free.pop(0)
+        messages, channel = joined(*own), DRUM_CHANNEL if name == DRUMS else free.pop(0)
         played["program"], played["channel"], played["track"], played["drum"] = (
             part.program,
             channel,
@@ -94,7 +91,7 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
         notes.append(played)
         controls.append(messages[messages["time"] <= closing])
         names |= {track: name} | dict.fromkeys(namesakes, f"{name} (original)")
-    return replace(passed, notes=in_order(np.concatenate(notes)), controls=np.concatenate(controls), track_names=names)
+    return replace(passed, notes=in_order(joined(*notes)), controls=joined(*controls), track_names=names)
 
 
 def _part_for(name: str, notes: Notes, written: Written) -> Part:
@@ -138,6 +135,6 @@ def _pedalling(form: Form, timing: Timing) -> Controls:
     chart, times = timing.analysis.chart, np.maximum(to_grain(timing.analysis.grid.times[:-1]), 0)
     lifts = (chart.beats["position"] == 0) | np.diff(form.resting, prepend=True)
     lifts[len(lifts) if form.ending is None else form.ending + 1 :] = False
-    ups = np.union1d(times[lifts], to_grain(np.maximum([time for time, _ in timing.analysis.changes], 0)))
+    ups = distinct(joined(times[lifts], to_grain(np.maximum([time for time, _ in timing.analysis.changes], 0))))
     downs = ups[~form.resting[np.maximum(np.searchsorted(times, ups, "right") - 1, 0)]] + 1 / 8
-    return np.append(make_controls(ups, CONTROL_CHANGE, SUSTAIN, 0), make_controls(downs, CONTROL_CHANGE, SUSTAIN, 127))
+    return joined(make_controls(ups, CONTROL_CHANGE, SUSTAIN, 0), make_controls(downs, CONTROL_CHANGE, SUSTAIN, 127))

@@ -6,9 +6,7 @@ from string import Template
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Notes,
-)
+from tuneit.music.arrays import Notes
 from tuneit.music.parts import is_percussion
 from tuneit.music.song import Song
 

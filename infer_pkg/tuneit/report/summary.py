@@ -53,7 +53,7 @@ def summarise(analysis: Analysis, result: Song, settings: Settings, target: str)
     return Summary(
         target=target,
         source=settings.source,
-        melody_kept=round(notes_kept(old[roles == MELODY], new), 4) if analysis.is_melody.any() else None,
+        melody_kept=round(notes_kept(old.compress(roles == MELODY), new), 4) if analysis.is_melody.any() else None,
         harmony_kept=round(harmony_kept(old, new), 4),
         melody_from=tuple(melody_parts(song, analysis.is_melody)),
         fills_from=named(song.pitched["part"][arranged & (roles == FILL)]),

@@ -7,9 +7,7 @@ from queue import SimpleQueue
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    OnnxValue,
-)
+from tuneit.music.arrays import OnnxValue
 from tuneit.runtime.devices import Session
 
 Request = tuple[tuple[str, ...], tuple[OnnxValue, ...], Future[list[OnnxValue]]]

@@ -26,10 +26,8 @@ from tuneit.arranger.settings import Settings
 from tuneit.batch.workers import usable_cores
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
-from tuneit.music.arrays import (
-    OnnxValue,
-    Slots,
-)
+from tuneit.music.array_tools import percentile
+from tuneit.music.arrays import OnnxValue, Slots
 from tuneit.music.piano_roll import PHRASE_BEATS, SOUNDING
 from tuneit.music.song import groups
 from tuneit.runtime.classifier import encode, played_phrases
@@ -128,7 +126,7 @@ def _latencies(
         times = _repeat(partial(session.run, output, *batch), budget)
         a_phrase = float(np.mean(times)) / size
         percentiles = {
-            f"p{rank}_ms": round(1000 * float(np.percentile(times, rank)), 2) if len(times) >= fewest else None
+            f"p{rank}_ms": round(1000 * float(percentile(np.array(times), rank)), 2) if len(times) >= fewest else None
             for rank, fewest in FEWEST_RUNS.items()
         }
         yield {

@@ -11,9 +11,7 @@ from typing import Any
 import onnxruntime
 
 from tuneit.errors import DeviceError, ModelError, UsageError
-from tuneit.music.arrays import (
-    OnnxValue,
-)
+from tuneit.music.arrays import OnnxValue
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")

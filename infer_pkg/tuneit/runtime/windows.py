@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    OnnxValue,
-)
+from tuneit.music.array_tools import joined
+from tuneit.music.arrays import OnnxValue
 from tuneit.music.piano_roll import STEPS_PER_BEAT
 
 
@@ -15,7 +14,7 @@ def run_in_windows(
 ) -> OnnxValue:
     """Each input runs along `beats` on its first axis. The network gives (windows, channels, steps, pitches)."""
     window = min(window, beats)
-    starts = np.append(np.arange(0, beats - window, max(window - 2 * margin, 1)), beats - window).tolist()
+    starts = joined(np.arange(0, beats - window, max(window - 2 * margin, 1)), beats - window).tolist()
     edges = [0, *(start + margin for start in starts[1:]), beats]
     pieces = []
     for first in range(0, len(starts), batch):

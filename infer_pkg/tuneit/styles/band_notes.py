@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
+from tuneit.music.array_tools import copied, joined
 from tuneit.music.arrays import BandNotes, Indices, Ints
 
 # Parts by number. Further chord parts follow the main one.
@@ -75,7 +76,7 @@ def chord_rows(notes: BandNotes, sheet: LeadSheet) -> Indices:
     """Each note's chord. A chord or a bass note that is pushed ahead of a change belongs to the next."""
     strikes, starts = Strikes.of(notes), sheet.chords["tick"]
     rows = np.searchsorted(starts, notes["tick"], "right") - 1
-    ahead = np.append(starts, 2**30)[rows + 1] - notes["tick"]
+    ahead = joined(starts, 2**30)[rows + 1] - notes["tick"]
     is_held = notes["length"][strikes.first] * TICKS > ahead + TICKS / 4
     # Swung chords anticipate even when they are short.
     is_stab = (strikes.size > 1) & sheet.swings[notes["tick"] // TICKS] & (notes["tick"] % TICKS > OFFBEAT)
@@ -84,7 +85,7 @@ def chord_rows(notes: BandNotes, sheet: LeadSheet) -> Indices:
 
 
 def under_chords(notes: BandNotes, sheet: LeadSheet, rows: Indices) -> BandNotes:
-    notes, chords, strikes = notes.copy(), sheet.chords, Strikes.of(notes)
+    notes, chords, strikes = copied(notes), sheet.chords, Strikes.of(notes)
     for name in ("root", "quality", "bass"):
         notes[name] = chords[name][rows]
     notes["next_bass"] = chords["bass"][np.minimum(rows + 1, len(chords) - 1)]

@@ -4,6 +4,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import LeadSheet
 from tuneit.errors import UsageError
+from tuneit.music.array_tools import median
 from tuneit.music.arrays import Floats, Mask
 from tuneit.report.text import folded
 from tuneit.styles.style import Style
@@ -23,7 +24,7 @@ def fastest_for(style: Style) -> float:
 def suitable_styles(styles: list[Style], sheet: LeadSheet, among: Mask) -> list[Style]:
     """For those beats, from the best. A genre lists its styles from the most usual."""
     beats = sheet.beats[among]
-    tempo, in_three = 60 / np.median(beats["seconds"]), np.mean(beats["bar_beats"] % 3 == 0) > 0.5
+    tempo, in_three = 60 / median(beats["seconds"]), np.mean(beats["bar_beats"] % 3 == 0) > 0.5
     is_ternary = beats["ternary"].mean() > 0.5
 
     def cost(place: int, style: Style) -> float:

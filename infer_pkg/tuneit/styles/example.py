@@ -10,6 +10,7 @@ from tuneit.analysis.melody import names_a_melody
 from tuneit.analysis.pulse import on_grid, recounted
 from tuneit.analysis.roles import find_roles
 from tuneit.errors import UsageError
+from tuneit.music.array_tools import distinct
 from tuneit.music.grid import bar_range
 from tuneit.music.instruments import instrument
 from tuneit.music.piano_roll import STEPS_PER_BEAT
@@ -45,7 +46,7 @@ def example_style(analysis: Analysis, bars: str | tuple[int, int] | None = None)
 def _has_ostinato_for_tune(analysis: Analysis) -> bool:
     """In a backing track, the figure that stands out most is taken for a melody, but it belongs to the style."""
     tune, grid = analysis.chart.notes[analysis.is_melody], analysis.grid
-    tracks = np.unique(analysis.song.pitched["track"][analysis.is_melody]).tolist()
+    tracks = distinct(analysis.song.pitched["track"][analysis.is_melody]).tolist()
     if len(tune) < 2 or analysis.is_melody.all() or any(names_a_melody(analysis.song.track_name(n)) for n in tracks):
         return False
     beat, step = np.divmod(tune["step"], STEPS_PER_BEAT)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
 from tuneit.analysis.swing import STRAIGHT
+from tuneit.music.array_tools import distinct, joined, median
 from tuneit.music.arrays import BandNotes, Features, Floats, Indices, Mask
 from tuneit.music.general_midi import CRASHES, KICKS
 from tuneit.music.instruments import instrument
@@ -80,7 +81,7 @@ def _rhythm_section(song: Transcription, signatures: Signatures, allowed: Mask, 
     for part in (number for number in song.parts if number >= ACCOMPANIMENT and allowed[number].any()):
         own = (notes["part"] == part) & (signatures.bar_of_note >= 0)
         classes = (
-            len(np.unique(signatures.bar_of_note[own] * 12 + notes["pitch"][own] % 12))
+            len(distinct(signatures.bar_of_note[own] * 12 + notes["pitch"][own] % 12))
             / signatures.vectors[part].any(axis=1).sum()
         )
         comps = instrument(song.parts[part].program).family in ("Piano", "Keys", "Guitar")
@@ -147,8 +148,8 @@ def _fills(song: Transcription, signatures: Signatures, allowed: Mask) -> list[B
         * allowed[DRUMS]
         * keeps_time
     )
-    distinct = np.unique(drums[order := np.argsort(-worth, kind="stable")], axis=0, return_index=True)[1]
-    rows = [row for row in order[np.sort(distinct)[:FILLS]] if worth[row] > 0]
+    firsts = np.unique(drums[order := np.argsort(-worth, kind="stable")], axis=0, return_index=True)[1]
+    rows = [row for row in order[np.sort(firsts)[:FILLS]] if worth[row] > 0]
     return [
         Bar(row, FILL, phase, allowed[:, row] & (np.arange(len(allowed)) <= BASS)) for phase, row in enumerate(rows)
     ]
@@ -175,9 +176,7 @@ def _assembled(
         pieces.append(notes)
     notes = _without_strays(np.concatenate(pieces), len(bars))
     table["kind"][-1] = ENDING
-    notes = np.append(
-        notes, last_chord(notes, table["kind"][notes["tick"] // (beats * TICKS)] == FULL, len(bars) * beats)
-    )
+    notes = joined(notes, last_chord(notes, table["kind"][notes["tick"] // (beats * TICKS)] == FULL, len(bars) * beats))
     parts = {new: song.parts[old] for old, new in numbers.items()}
     leads = [] if song.lead is None else [[song.lead, *instrument(song.lead)[1:]]]
     notes = notes[np.argsort(notes["tick"], kind="stable")]
@@ -198,20 +197,20 @@ def _without_strays(notes: BandNotes, bars: int) -> BandNotes:
 def last_chord(notes: BandNotes, is_full: Mask, beat: int) -> BandNotes:
     """Each part's fullest voicing, rolled if it played it broken, with a kick and a crash."""
     pieces = []
-    for part in np.unique(notes["part"][is_full]).tolist():
+    for part in distinct(notes["part"][is_full]).tolist():
         own = notes[is_full & (notes["part"] == part)]
         size = Strikes.of(own).size
         if part == DRUMS:
             chord = own[[0, 0]]
-            chord["pitch"], chord["velocity"] = (KICKS[1], CRASHES[0]), CRASH_VELOCITY * np.median(own["velocity"])
+            chord["pitch"], chord["velocity"] = (KICKS[1], CRASHES[0]), CRASH_VELOCITY * median(own["velocity"])
         elif part == BASS:
             chord = own[[own["opens"].argmax()]]
-        elif np.median(size) > 1:
+        elif median(size) > 1:
             chord = own[own["tick"] == own["tick"][np.minimum(size, 4).argmax()]]
         else:
             chord = own[np.cumsum(np.diff(own["root"], prepend=own["root"][0]) != 0) == 0]
             chord = chord[np.unique(chord["pitch"], return_index=True)[1][: LARGEST_CHORD - 2]]
         chord["tick"], chord["opens"], chord["closes"] = beat * TICKS, True, True
-        chord["delay"] = ROLL * np.arange(1, len(chord) + 1) * (part > BASS and np.median(size) == 1)
+        chord["delay"] = ROLL * np.arange(1, len(chord) + 1) * (part > BASS and median(size) == 1)
         pieces.append(chord)
     return np.concatenate(pieces)

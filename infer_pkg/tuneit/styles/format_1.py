@@ -7,6 +7,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
 from tuneit.analysis.swing import STRAIGHT
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import BandNotes, Ints
 from tuneit.music.piano_roll import LOWEST_PITCH, STEPS_PER_BEAT
 from tuneit.styles.band_notes import ACCOMPANIMENT, BAND_NOTE, BASS, by_part
@@ -33,7 +34,7 @@ def _style(name: str, row: dict[str, Any], feel: dict[str, Any]) -> Style:
     notes = _notes(figures, feel, offbeat, TENSE if row.get("tension", 0) > 0 else TRIAD)
     bar = notes["tick"] // (bar_beats * TICKS)
     notes["opens"], notes["closes"] = notes["tick"] % (bar_beats * TICKS) == 0, False
-    notes = np.append(notes, last_chord(notes, bar // BARS == FULL, LEVELS * BARS * bar_beats))
+    notes = joined(notes, last_chord(notes, bar // BARS == FULL, LEVELS * BARS * bar_beats))
     bars = np.array([(*divmod(n, BARS), 1) for n in range(LEVELS * BARS)] + [(ENDING, 0, 1)], PATTERN_BAR)
     programs = {n: (instruments.get(part) or [[0]])[0][0] for n, part in ((BASS, "bass"), (ACCOMPANIMENT, "chords"))}
     parts = {number: Part(program, row["pedal"] and program < 8) for number, program in programs.items()}

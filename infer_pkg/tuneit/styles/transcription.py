@@ -8,6 +8,7 @@ from tuneit.analysis import roles
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet, lead_sheet
 from tuneit.analysis.pulse import recounted
+from tuneit.music.array_tools import joined, percentile
 from tuneit.music.arrays import BandNotes, Indices, Ints, Mask, Notes
 from tuneit.music.general_midi import BASSES, KITS, PIANOS
 from tuneit.music.grid import Grid
@@ -108,7 +109,7 @@ def _chord_parts(notes: Notes, is_melody: Mask, is_free: Mask) -> list[Notes]:
         sings = is_double[rows].mean() > (0.85 if is_line else 0.7) or is_melody[rows].mean() > 0.5
         if len(own) and program not in BASSES and (program in PIANOS or not sings):
             key = (family,) if family == "Piano" or (is_line and family in SECTIONS) else (family, number)
-            together[key] = np.append(together.get(key, own[:0]), own)
+            together[key] = joined(together.get(key, own[:0]), own)
     parts = sorted((notes[np.sort(rows)] for rows in together.values()), key=len, reverse=True)
     kept: list[Notes] = []
     for part in parts:
@@ -119,7 +120,7 @@ def _chord_parts(notes: Notes, is_melody: Mask, is_free: Mask) -> list[Notes]:
 
 
 def _share_in(part: Notes, other: Notes) -> float:
-    both = np.append(part, other)
+    both = joined(part, other)
     return float(doubles(both, np.arange(len(both)) >= len(part), octaves=False)[: len(part)].mean())
 
 
@@ -128,7 +129,7 @@ def _on_ticks(played: Notes, part: int, grid: Grid, swings: Mask) -> BandNotes:
     # A strum or a rolled chord takes the place of its first note.
     leader = np.maximum.accumulate(np.where(np.diff(start, prepend=-1) > CHORD_SPREAD, start, 0))
     beat, phase = np.divmod(np.where(start - leader < 3 * CHORD_SPREAD, leader, start), 1)
-    places = np.append(GRID, TICKS)
+    places = joined(GRID, TICKS)
     ticks = beat.astype(int) * TICKS + places[np.searchsorted((places[1:] + places[:-1]) / 2, phase * TICKS)]
     # In swing, a sixteenth is a triplet played loosely.
     ticks += swings[np.minimum(ticks // TICKS, len(grid) - 1)] * np.select(
@@ -148,7 +149,7 @@ def _part(played: Notes, number: int) -> Part:
     program = _commonest(played["program"])
     if number == DRUMS:
         return Part(program if program in KITS else 0)
-    low, high = np.percentile(played["pitch"], [5, 95])
+    low, high = percentile(played["pitch"], [5, 95])
     _, lowest, highest = instrument(program)
     if instrument(program).family == "Strings" and not lowest <= low <= high <= highest:
         program = 48  # a section has the range that one of its instruments lacks

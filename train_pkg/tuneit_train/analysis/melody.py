@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from tuneit.analysis.note_graph import melody_candidates, note_graph
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Ints, Mask, Notes
 from tuneit.music.chords import Change
 from tuneit.music.general_midi import BASSES, DRUM_CHANNEL
@@ -152,7 +153,7 @@ def while_playing(song: Song, tune: Mask) -> Mask:
     """Which pitched notes start while the tune is going on."""
     seconds = song.seconds(song.pitched["start"])
     starts, ends = seconds[tune], np.maximum.accumulate(song.seconds(song.pitched["end"][tune]))
-    return np.append(-np.inf, ends)[np.searchsorted(starts, seconds + PLAYING)] > seconds - PLAYING
+    return joined(-np.inf, ends)[np.searchsorted(starts, seconds + PLAYING)] > seconds - PLAYING
 
 
 def _encoded(song: Song, notes: Notes, labels: Ints) -> Example:
@@ -164,7 +165,7 @@ def _brought_out(song: Song) -> Mask:
     """In expressive piano playing, a weak label: the top notes that are clearly louder than the notes under them."""
     notes, is_top = song.notes, on_top(song.notes)
     first, stop = (np.searchsorted(notes["start"][~is_top], notes["start"] + reach) for reach in (-1, 1))
-    totals = np.append(0, np.cumsum(notes["velocity"][~is_top]))
+    totals = joined(0, np.cumsum(notes["velocity"][~is_top]))
     return (
         is_top & (stop > first) & (notes["velocity"] > (totals[stop] - totals[first]) / np.maximum(stop - first, 1) + 9)
     )

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from tuneit.analysis.accents import LOW, frames_on_onsets, frames_on_sixteenths, heard_notes
 from tuneit.analysis.bars import BAR_STATES, FIRST_STATE, sixteenths_in
 from tuneit.analysis.beats import FRAME, PERIODS, is_free_time
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Mask, Times
 from tuneit.music.general_midi import SUSTAIN
 from tuneit.music.grid import metres, written_grid
@@ -182,7 +183,7 @@ def _performer(song: Song, collection: str, rng: np.random.Generator) -> Callabl
         pace += (
             freedom * depth * np.interp(np.arange(len(pace)) / span, np.arange(len(pace)), rng.normal(size=len(pace)))
         )
-    elapsed = np.append(0, np.cumsum(np.diff(song.seconds(knots)) * np.exp(pace)))
+    elapsed = joined(0, np.cumsum(np.diff(song.seconds(knots)) * np.exp(pace)))
     return lambda quarters: (
         np.interp(quarters, knots, elapsed) + 0.5 * (quarters - np.clip(quarters, knots[0], knots[-1]))
     )

@@ -5,9 +5,7 @@ import torch
 from torch import Tensor, nn
 from tqdm import trange
 
-from tuneit.music.arrays import (
-    Probabilities,
-)
+from tuneit.music.arrays import Probabilities
 from tuneit.music.piano_roll import PITCHES
 from tuneit_train.data.phrase_table import PhraseTable
 from tuneit_train.hardware import Hardware

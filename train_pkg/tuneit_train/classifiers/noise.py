@@ -7,6 +7,7 @@ import mido
 import numpy as np
 from numpy.random import Generator
 
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Notes, Pitches, Times
 from tuneit.music.chords import MAJOR_SCALE
 from tuneit.music.general_midi import DRUM_CHANNEL, UNPITCHED
@@ -40,7 +41,7 @@ def scales(rng: Generator, real: Song) -> Song:
     song = _made_of(run, rng, real, is_even=True)
     lower = song.pitched.copy()
     lower["pitch"] = np.maximum(lower["pitch"] - 12, 0)
-    return replace(song, notes=in_order(np.append(song.notes, lower))) if rng.random() < 0.25 else song
+    return replace(song, notes=in_order(joined(song.notes, lower))) if rng.random() < 0.25 else song
 
 
 def one_note(rng: Generator, real: Song) -> Song:
@@ -145,7 +146,7 @@ def _rhythm(rng: Generator, length: float, is_even: bool) -> tuple[Times, Times]
 def _scale(rng: Generator, degrees: tuple[int, ...] | None = None) -> Pitches:
     """One to five octaves."""
     degrees, octaves = degrees or SCALES[rng.choice([0, 0, 1, 1, 1, 2, 3, 4])], int(rng.integers(1, 6))
-    steps = np.append(12 * np.arange(octaves)[:, None] + degrees, 12 * octaves)
+    steps = joined(12 * np.arange(octaves)[:, None] + degrees, 12 * octaves)
     return rng.integers(max(48 - 6 * octaves, 21), 80 - 7 * octaves) + steps
 
 

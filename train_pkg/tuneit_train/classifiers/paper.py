@@ -11,10 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from tqdm import trange
 
-from tuneit.music.arrays import (
-    Floats,
-    Indices,
-)
+from tuneit.music.arrays import Floats, Indices
 from tuneit_train.data.phrase_table import PhraseTable
 
 LARGEST_K, LARGEST_DEPTH = 50, 40

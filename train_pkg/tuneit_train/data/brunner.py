@@ -8,9 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tuneit.errors import TuneitError
-from tuneit.music.arrays import (
-    PianoRoll,
-)
+from tuneit.music.arrays import PianoRoll
 from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
 
 PHRASE_FILE = re.compile(r"([a-z]+)_piano_(train|test)_(\d+)\.npy")

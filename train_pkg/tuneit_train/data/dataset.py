@@ -15,10 +15,7 @@ from tuneit.analysis.analyse import analyse
 from tuneit.analysis.lead_sheet import LeadSheet
 from tuneit.errors import TuneitError, UsageError
 from tuneit.midi.read import parse_midi
-from tuneit.music.arrays import (
-    Phrases,
-    StepNotes,
-)
+from tuneit.music.arrays import Phrases, StepNotes
 from tuneit.music.piano_roll import PHRASE_BEATS, STEPS_PER_BEAT, is_played, phrases, piano_roll
 from tuneit.music.song import Song, in_order, make_notes
 from tuneit.runtime.genres import match_genre

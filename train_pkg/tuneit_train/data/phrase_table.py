@@ -4,11 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Features,
-    Indices,
-    Ints,
-)
+from tuneit.music.arrays import Features, Indices, Ints
 from tuneit.music.piano_roll import ONSET, SOUNDING
 from tuneit_train.data.dataset import Dataset
 

@@ -9,12 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from tuneit.music.arrays import (
-    Indices,
-    Ints,
-    Notes,
-    Pitches,
-)
+from tuneit.music.array_tools import joined
+from tuneit.music.arrays import Indices, Ints, Notes, Pitches
 from tuneit.music.skyline import on_top, share_in_chords
 from tuneit.music.song import groups
 
@@ -73,7 +69,7 @@ def find_pieces(names: list[str], fingerprints: list[Ints]) -> Indices:
     shared = (holds @ holds.T).tocoo()
     alike = shared.data >= np.maximum(SHARED_RUNS * np.minimum(sizes[shared.row], sizes[shared.col]), FEWEST_SHARED)
     _, first, same_title = np.unique([title(name) for name in names], return_index=True, return_inverse=True)
-    ends = np.append(shared.row[alike], np.arange(len(names))), np.append(shared.col[alike], first[same_title])
+    ends = joined(shared.row[alike], np.arange(len(names))), joined(shared.col[alike], first[same_title])
     return _components(*ends, len(names))
 
 

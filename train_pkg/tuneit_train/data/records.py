@@ -10,10 +10,7 @@ from tuneit.batch.sources import read_bytes
 from tuneit.errors import MidiError
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
-from tuneit.music.arrays import (
-    Ints,
-    PianoRoll,
-)
+from tuneit.music.arrays import Ints, PianoRoll
 from tuneit.music.general_midi import CHANNELS
 from tuneit.music.piano_roll import PHRASE_BEATS, runs_as_notes
 from tuneit.music.song import require_notes

@@ -11,10 +11,7 @@ from tuneit.arranger.band import BandGenerator
 from tuneit.arranger.settings import Settings
 from tuneit.batch.workers import parallel_map
 from tuneit.errors import UsageError
-from tuneit.music.arrays import (
-    Features,
-    Floats,
-)
+from tuneit.music.arrays import Features, Floats
 from tuneit.runtime.genres import match_genre
 from tuneit.runtime.model import Model
 from tuneit_train.data.dataset import SPLITS, Dataset

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Floats,
-    Ints,
-    Phrases,
-    PianoRoll,
-)
+from tuneit.music.arrays import Floats, Ints, Phrases, PianoRoll
 from tuneit.music.piano_roll import LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
 
 MIDDLE_C = 60 - LOWEST_PITCH

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import BandNotes, Floats, Mask, Pitches
 from tuneit.music.chords import QUALITIES
 from tuneit.music.general_midi import HATS_AND_RIDES, KICKS, SNARES
@@ -24,7 +25,7 @@ def _bass(song: Transcription, bass: BandNotes) -> Observations:
     harmony = chords[["root", "quality"]]
     changes = chords[1:][(harmony[1:] != harmony[:-1]) & (chords["tick"][1:] % TICKS == 0)]
     # The note that sounds at the change, or else one that comes within half a beat.
-    padded, row = np.append(bass, np.zeros(1, bass.dtype)), np.searchsorted(bass["tick"], changes["tick"], "right") - 1
+    padded, row = joined(bass, np.zeros(1, bass.dtype)), np.searchsorted(bass["tick"], changes["tick"], "right") - 1
     row += padded["tick"][row] + TICKS * padded["length"][row] <= changes["tick"] + (
         padded["tick"][row] < changes["tick"]
     )

@@ -12,12 +12,7 @@ from tuneit.analysis.pulse import on_grid
 from tuneit.analysis.roles import CHORDS
 from tuneit.arranger.settings import Settings
 from tuneit.arranger.written import TRACK_OF_ROLE
-from tuneit.music.arrays import (
-    Features,
-    Floats,
-    Notes,
-    Phrases,
-)
+from tuneit.music.arrays import Features, Floats, Notes, Phrases
 from tuneit.music.measures import harmony_kept, notes_kept, top_voice
 from tuneit.music.piano_roll import PHRASE_STEPS, is_played, phrases, piano_roll, sixteenths
 from tuneit.music.song import Song

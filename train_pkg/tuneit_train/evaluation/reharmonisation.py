@@ -9,6 +9,7 @@ from tuneit.analysis.harmony import chords_at
 from tuneit.arranger.jazz_chords import is_two_five
 from tuneit.arranger.melody_fit import strong_beats
 from tuneit.arranger.progressions import triad
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Mask
 from tuneit.music.chords import CLASHES, DOMINANT, Change, Chord
 
@@ -43,9 +44,7 @@ def roots_kept(analysis: Analysis, before: list[Change], after: list[Change]) ->
 def functions_kept(analysis: Analysis, before: list[Change], after: list[Change]) -> Mask:
     """For each section's first and last chord: it has its root and its triad, and a tonic has not become a dominant."""
     lines = analysis.grid.bar_lines[[*analysis.sections, -1]]
-    pairs = zip(
-        *(chords_at(own, np.append(lines[:-1] + 0.01, lines[1:] - 0.01)) for own in (before, after)), strict=True
-    )
+    pairs = zip(*(chords_at(own, joined(lines[:-1] + 0.01, lines[1:] - 0.01)) for own in (before, after)), strict=True)
 
     def function(chord: Chord | None) -> object:
         return chord and (chord.root, triad(chord), chord.root == analysis.key.tonic and chord.quality == DOMINANT)

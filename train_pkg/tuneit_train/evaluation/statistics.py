@@ -4,10 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Features,
-    Floats,
-)
+from tuneit.music.arrays import Features, Floats
 
 RESAMPLES = 200
 

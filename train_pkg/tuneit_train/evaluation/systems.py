@@ -12,9 +12,8 @@ from tuneit.arranger.band import BandGenerator
 from tuneit.arranger.settings import Settings
 from tuneit.midi.read import parse_midi
 from tuneit.midi.write import midi_bytes
-from tuneit.music.arrays import (
-    Slots,
-)
+from tuneit.music.array_tools import joined
+from tuneit.music.arrays import Slots
 from tuneit.music.piano_roll import PHRASE_BEATS
 from tuneit.music.song import Song, in_order, make_notes
 from tuneit.styles.style import Part
@@ -30,7 +29,7 @@ def _as_written(analysis: Analysis, generator: Generator, settings: Settings) ->
 def _low_a(analysis: Analysis, _generator: Generator, _settings: Settings) -> Song:
     starts = np.arange(0, analysis.song.pitched["end"].max(), PHRASE_BEATS)
     added = make_notes(starts, starts + PHRASE_BEATS, np.full(len(starts), LOW_A))
-    return replace(analysis.song, notes=in_order(np.append(analysis.song.pitched, added)))
+    return replace(analysis.song, notes=in_order(joined(analysis.song.pitched, added)))
 
 
 def _octave_up(analysis: Analysis, _generator: Generator, _settings: Settings) -> Song:

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from tuneit.music.arrays import (
-    Floats,
-    Ints,
-    Mask,
-    Phrases,
-)
+from tuneit.music.arrays import Floats, Ints, Mask, Phrases
 from tuneit.music.piano_roll import BAR_STEPS, LOWEST_PITCH, ONSET, SOUNDING, STEPS_PER_BEAT
 
 C3 = 48 - LOWEST_PITCH

@@ -9,9 +9,7 @@ from onnx import helper, numpy_helper
 from torch.export import Dim
 
 from tuneit.errors import TuneitError
-from tuneit.music.arrays import (
-    Probabilities,
-)
+from tuneit.music.arrays import Probabilities
 from tuneit.runtime.classifier import Classifier
 from tuneit.runtime.devices import Session
 from tuneit.runtime.manifest import FLAT_ROLL, HISTOGRAMS, ONSET_ROLL, Network

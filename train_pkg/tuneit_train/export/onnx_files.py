@@ -14,9 +14,7 @@ from onnxruntime.transformers.float16 import convert_float_to_float16
 from torch import Tensor, nn
 
 from tuneit.errors import TuneitError
-from tuneit.music.arrays import (
-    OnnxValue,
-)
+from tuneit.music.arrays import OnnxValue
 from tuneit.runtime.devices import Session
 from tuneit_train.runs import OPSET
 

@@ -11,6 +11,7 @@ from tuneit.arranger.following import follow
 from tuneit.arranger.form import Form
 from tuneit.arranger.placing import place_style
 from tuneit.arranger.rules import find_rules
+from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Indices, Ints, Mask, OnnxValue, Pitches, Slots
 from tuneit.music.piano_roll import PHRASE_BEATS, PHRASE_STEPS, STEPS_PER_BEAT, piano_roll, step_notes
 from tuneit.styles.band_notes import BASS, DRUMS
@@ -30,7 +31,7 @@ def real_notes(song: Transcription, genre: int, rng: np.random.Generator) -> Col
     if not len(slots):
         return None
     features, chosen = note_features(slots, song.sheet, song.parts, genre), candidate_of(pitches, slots)
-    edges = np.append(song.sheet.chords["tick"], 2**30)[np.column_stack([features.chord, features.chord + 1])]
+    edges = joined(song.sheet.chords["tick"], 2**30)[np.column_stack([features.chord, features.chord + 1])]
     columns = _common(slots, features.categories, features.classes)
     columns["chord_steps"] = np.clip(edges // STEP - columns["phrase"][:, None] * PHRASE_STEPS, 0, PHRASE_STEPS).astype(
         np.uint8
@@ -59,7 +60,7 @@ def laid_notes(song: Transcription, style: Style, genre: int, rng: np.random.Gen
 
 def history(chosen: Indices, examples: Pitches, links: Indices, opens: Mask) -> Columns:
     """For each note: its candidate, its links' candidates, and the pitch classes that came before it in its chord."""
-    counts = np.cumsum(np.eye(12, dtype=np.int32)[np.append(0, (examples + chosen - REACH) % 12)], axis=0)
+    counts = np.cumsum(np.eye(12, dtype=np.int32)[joined(0, (examples + chosen - REACH) % 12)], axis=0)
     opening = np.maximum.accumulate(np.where(opens, np.arange(len(opens)), 0))
     played = (counts[:-1] > counts[opening]) @ 2 ** np.arange(12)
     linked = np.where(links >= 0, chosen[links], -1)

@@ -7,9 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tuneit.music.arrays import (
-    OnnxValue,
-)
+from tuneit.music.arrays import OnnxValue
 from tuneit_train.evaluation.texture import texture
 from tuneit_train.gan.losses import chroma_loss, classification_loss, with_onsets
 from tuneit_train.gan.pools import Batch

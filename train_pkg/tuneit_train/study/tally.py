@@ -10,10 +10,7 @@ from scipy import stats
 
 from tuneit.cli.tables import markdown_table
 from tuneit.errors import TuneitError
-from tuneit.music.arrays import (
-    Ints,
-    Mask,
-)
+from tuneit.music.arrays import Ints, Mask
 from tuneit_train.study.make import FORMAT_VERSION, KEY
 
 
