@@ -1,4 +1,4 @@
-from tuneit.cli import main
+from tuneit.cli import script
 
 if __name__ == "__main__":
-    main()
+    script()

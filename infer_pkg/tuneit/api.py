@@ -25,7 +25,6 @@ from tuneit.runtime.classifier import likeliest, played_phrases
 from tuneit.runtime.genres import match_genre
 from tuneit.runtime.model import Model, ModelLike, as_model, shipped_model
 from tuneit.styles.choose import named_style
-from tuneit.styles.example import example_style
 from tuneit.styles.style import Style
 
 
@@ -61,7 +60,7 @@ def rewrite(
     analysis = analyse(song, model, choices("melody_track", settings.melody_track), load_chart(settings.chart))
     before = model.genre_of(song)
     genre = settings.source or (likeliest(before) if before else None)
-    generator = model.band([settings.like]) if isinstance(settings.like, Style) else model.generator(target)
+    generator = model.generator(settings.like if isinstance(settings.like, Style) else target)
     result, styles = arrange(analysis, generator, settings)
     content = midi_bytes(stamped(result, transfer_stamp(song, model, target, settings)))
     summary = summarise(prepared(analysis, settings), result, replace(settings, source=genre), target)
@@ -108,6 +107,8 @@ def checked_wishes(
         )
     like = settings.like
     if not isinstance(like, Style):
+        from tuneit.styles.example import example_style
+
         assert like is not None
         try:
             style = example_style(analyse(read_midi(like), model), settings.like_bars)

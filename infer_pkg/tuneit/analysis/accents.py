@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tuneit.analysis.note_graph import onset_groups
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Features, Floats, Indices, Ints, Mask, Notes, Times
 from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES, KICKS, SNARES, SUSTAIN
 from tuneit.music.piano_roll import STEPS_PER_BEAT
@@ -91,7 +92,7 @@ def accents(song: Song, times: Times) -> Features:
         np.clip(2 * np.diff(np.log(gaps + 0.02), prepend=0), -3, 3),
         _pedal_lifts(song, edges),
         *(
-            most(drums["velocity"] * np.isin(drums["pitch"], kind), drum_frame) / 80
+            most(drums["velocity"] * is_in(drums["pitch"], kind), drum_frame) / 80
             for kind in (KICKS, SNARES, HATS_AND_RIDES, CRASHES)
         ),
         *_novelty(np.bincount(frame * 12 + pitch % 12, weight, count * 12)),

@@ -1,6 +1,6 @@
 """How a chart's bars lie on a song: which bars it shows, and where in a bar each of its symbols falls."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from tuneit.music.chords import Change
 from tuneit.music.song import Song, groups
 
 
-@dataclass(frozen=True)
-class ChartedBars:
+class ChartedBars(NamedTuple):
     first: int  # the grid's first bar with music
     pickup: float  # in quarter notes; if there is one, it is the first bar
     eighths: list[Times]  # of each bar

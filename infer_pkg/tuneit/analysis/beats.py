@@ -1,5 +1,7 @@
 """Finds the beat: where a file's own grid really lies, or the pulse of a performance recorded without a click."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,7 @@ ON_GRID = 0.17
 FEWEST_ONSETS = 24
 LONGEST_TRACKED_SECONDS = 4 * 3600
 OFFSETS = np.arange(-96, 96) / 192
+TURNS_BACK = np.exp(-2j * np.pi * SUBDIVISIONS[:, None] * OFFSETS)
 OWN_GRID_FITS = 0.65  # of the best fit
 
 FRAME = 0.02
@@ -25,6 +28,7 @@ TEMPO_TRUST, TEMPO_INERTIA = 0.5, 6.0
 BEAT_BIAS, SILENT_BEAT = 1.0, -2.0  # in log-odds
 
 
+@lru_cache(maxsize=1)  # several steps ask in a row
 def _phases(song: Song) -> NDArray[np.complex128]:
     """For each subdivision, the mean direction of the onsets around it."""
     starts, bars = song.notes["start"], np.array(list(metres(song)))
@@ -44,7 +48,7 @@ def grid_offset(song: Song) -> float:
     """How far the music lies after the file's beats, in quarter notes; 0 if it is on the file's sixteenths."""
     if len(song.notes) < FEWEST_ONSETS:
         return 0.0
-    fit = (_phases(song) @ np.exp(-2j * np.pi * SUBDIVISIONS[:, None] * OFFSETS)).real
+    fit = (_phases(song) @ TURNS_BACK).real
     return 0.0 if fit[OFFSETS * 4 % 1 == 0].max() > OWN_GRID_FITS * fit.max() else float(OFFSETS[fit.argmax()])
 
 
@@ -57,7 +61,7 @@ def track_beats(song: Song, networks: Networks) -> tuple[Times, Scores]:
     strength = np.full(frames[-1] + PERIODS[0], SILENT_BEAT)
     for shift in (-1, 0, 1):
         np.maximum.at(strength, frames + shift, scores[:, 0] + BEAT_BIAS - 0.2 * abs(shift))
-    nearest = np.searchsorted((frames[1:] + frames[:-1]) / 2, np.arange(len(strength)))
+    nearest = np.bincount((frames[1:] + frames[:-1]) // 2 + 1, minlength=len(strength)).cumsum()
     tempo = log_softmax(scores[:, 2:])
     tempo = TEMPO_TRUST * np.maximum(tempo - tempo.max(axis=1, keepdims=True), -6)
     beats = _snap(origin + FRAME * _best_path(strength, tempo, nearest), onsets)
@@ -79,25 +83,28 @@ def _best_path(strength: Scores, tempo: Scores, nearest: Indices) -> Indices:
     `tempo` scores the periods at each onset, and `nearest` is each frame's onset.
     """
     frames, shortest, longest = len(strength), int(PERIODS[0]), int(PERIODS[-1])
-    log_period = np.log(PERIODS)
-    change_cost = (TEMPO_INERTIA * np.abs(log_period[:, None] - log_period)).astype(np.float32)
+    inertia = TEMPO_INERTIA * np.log(PERIODS)
     # leaving[t, p]: the best score of a path with a beat at frame t and its next beat PERIODS[p] later.
-    leaving, columns = np.zeros((frames, len(PERIODS)), np.float32), np.arange(len(PERIODS))
+    leaving, columns = np.zeros((frames, len(PERIODS))), np.arange(len(PERIODS))
+    gain = np.column_stack([tempo[np.roll(nearest, period // 2), n] for n, period in enumerate(PERIODS)])
+    gain = gain + strength[:, None]
+    # Where a path that arrives at each frame of a block, by each period, left from.
+    earlier = (np.arange(shortest)[:, None] + longest - PERIODS) * len(PERIODS) + columns
 
-    def arriving(now: Indices | int) -> Scores:
-        """The score of a beat at this frame, for each period that may have led to it."""
-        gain = strength[now] + tempo[nearest[now - PERIODS // 2], columns]
-        return (leaving[now - PERIODS, columns] + gain).astype(np.float32)
+    def arriving(first: int, stop: int) -> Scores:
+        return leaving[first - longest :].take(earlier[: stop - first]) + gain[first:stop]
 
-    # numpy takes a maximum over the first axis far faster than it says where that was, so only the way back asks.
+    # A change costs its distance in log period, so the best shorter and longer periods are running maxima.
     for first in range(longest, frames, shortest):
-        scores = arriving(np.arange(first, min(first + shortest, frames))[:, None])
-        leaving[first : first + shortest] = (scores.T.copy()[:, :, None] - change_cost[:, None]).max(axis=0)
+        scores = arriving(first, min(first + shortest, frames))
+        slowing = np.maximum.accumulate(scores + inertia, axis=1) - inertia
+        quickening = np.maximum.accumulate((scores - inertia)[:, ::-1], axis=1)[:, ::-1] + inertia
+        leaving[first : first + shortest] = np.maximum(slowing, quickening)
     ends = np.where(np.arange(-longest, 0)[:, None] + PERIODS >= 0, leaving[-longest:], -np.inf)
     frame, period = np.unravel_index(ends.argmax(), ends.shape)
     path = [frames - longest + int(frame) + int(PERIODS[period]), frames - longest + int(frame)]
     while path[-1] >= longest:
-        period = (arriving(path[-1]) - change_cost[period]).argmax()
+        period = (arriving(path[-1], path[-1] + 1)[0] - np.abs(inertia - inertia[period])).argmax()
         path.append(path[-1] - int(PERIODS[period]))
     return np.array(path[::-1])
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -73,8 +74,8 @@ def lead_sheet(analysis: Analysis, melody: Notes | None = None, offbeat: Floats 
     played = [(time, chord) for time, chord in analysis.changes if chord] or [(0.0, Chord(0, 0, 0))]
     chords = np.zeros(len(played), CHORD_SPAN)
     chords[["root", "quality", "bass"]] = [chord[:3] for _, chord in played]
-    for tones, (_, chord) in zip(chords["tones"], played, strict=True):
-        tones[chord.pitch_classes] = True
+    classes = [chord.pitch_classes for _, chord in played]
+    chords["tones"][np.repeat(np.arange(len(classes)), list(map(len, classes))), list(chain(*classes))] = True
     ticks = np.rint(TICKS * grid.in_beats(np.array([time for time, _ in played]))).astype(int)
     is_late = (ticks % TICKS == TICKS // 2) & (beats["offbeat"][np.minimum(ticks // TICKS, len(beats) - 1)] > SWUNG)
     chords["tick"] = joined(0, (ticks + 2 * is_late)[1:])

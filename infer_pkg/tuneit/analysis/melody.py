@@ -9,7 +9,7 @@ import numpy as np
 from tuneit.analysis.networks import Networks
 from tuneit.analysis.note_graph import STRUCK_TOGETHER, melody_candidates, note_graph
 from tuneit.errors import MidiError
-from tuneit.music.array_tools import distinct, joined, median
+from tuneit.music.array_tools import distinct, joined, median, numbered
 from tuneit.music.arrays import Indices, Ints, Mask, Notes, Scores, Times
 from tuneit.music.parts import chosen_notes
 from tuneit.music.skyline import CHORD_SPREAD, near, on_top, share_in_chords
@@ -80,7 +80,7 @@ def _best_line(song: Song, notes: Notes, networks: Networks) -> Mask:
             for own in pieces
         ]
     )
-    block = np.unique(song.seconds(notes["start"]) // MOMENT, return_inverse=True)[1]
+    block = numbered((song.seconds(notes["start"]) / MOMENT).astype(int))
     is_melody = np.zeros(len(notes), bool)
     is_melody[rows] = _decoded(song, notes.take(rows), odds.copy(), sizes, on_keyboard)
     if len(distinct(block[is_melody])) > SPARSE * (block[-1] + 1):
@@ -111,7 +111,7 @@ def _is_bare_tune(notes: Notes) -> bool:
 
 def _decoded(song: Song, notes: Notes, odds: Scores, chord_sizes: Ints, on_keyboard: bool) -> Mask:
     seconds = song.seconds(notes["start"])
-    part = np.unique(notes["part"], return_inverse=True)[1]
+    part = numbered(notes["part"])
     is_line = (np.bincount(part, chord_sizes > 1) < 2 * SINGLE_LINE * np.bincount(part))[part]
     if part.any() and (told := _told(song, notes, is_line, odds)).any():
         ends = joined(-np.inf, np.maximum.accumulate(song.seconds(notes["end"][told])))
@@ -175,7 +175,7 @@ def _told(song: Song, notes: Notes, is_line: Mask, odds: Scores) -> Mask:
 
 def _with_whole_phrases(odds: Scores, part: Indices, is_line: Mask, seconds: Times) -> Scores:
     """Favours one part at a time, which keeps the lead until another has clearly taken it."""
-    parts, block = part.max() + 1, np.unique(seconds // BLOCK, return_inverse=True)[1]
+    parts, block = part.max() + 1, numbered((seconds / BLOCK).astype(int))
     if parts == 1:
         return odds
     chance, cell = 1 / (1 + np.exp(-np.clip(odds, -20, 20))), block * parts + part

@@ -3,11 +3,12 @@
 Times are in seconds, so that the melody can be found in any file, whatever its bars.
 """
 
-from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from tuneit.music.array_tools import distinct, joined
+from tuneit.music.array_tools import distinct, joined, numbered, stable_order
 from tuneit.music.arrays import Controls, Features, Floats, Indices, Ints, Mask, Notes, Pitches, Times
 from tuneit.music.general_midi import BASSES, PAN, PITCH_BEND, USUAL_VOLUME, VOLUME
 from tuneit.music.skyline import highest_at
@@ -19,8 +20,7 @@ PART_PASSAGE, SONG_MOMENT = 6.0, 2.0
 FAMILIES = 16
 
 
-@dataclass(frozen=True)
-class NoteGraph:
+class NoteGraph(NamedTuple):
     features: Features  # (notes, features)
     neighbours: Indices  # (notes, 9); a note stands for a neighbour that it lacks
     pools: Indices  # (notes, 6): the groups that it is in, all numbered together
@@ -42,14 +42,14 @@ def melody_candidates(song: Song, notes: Notes) -> tuple[bool, Indices, Ints]:
     if len(distinct(others["part"])) <= 2 and np.ptp(others["program"]) == 0:
         rows = np.flatnonzero(~is_bass | is_bass.all())
         return True, rows, sizes[rows]
-    order = np.argsort(chord * 128 + notes["pitch"], kind="stable")
+    order = stable_order(chord * 128 + notes["pitch"])
     rows = np.sort(order[np.flatnonzero(np.diff(chord[order], append=-1))])
     return False, rows, sizes[rows]
 
 
 def _chords_in_parts(start: Times, part: Indices) -> Indices:
     """Numbers each part's chords, part by part."""
-    by_part, chord = np.argsort(part, kind="stable"), np.empty(len(part), int)
+    by_part, chord = stable_order(part), np.empty(len(part), int)
     chord[by_part] = onset_groups((start + part * (start[-1] + 100))[by_part])
     return chord
 
@@ -62,11 +62,11 @@ def onset_groups(seconds: Times) -> Indices:
 def note_graph(song: Song, notes: Notes, chord_sizes: Ints) -> NoteGraph:
     """`notes` is in time order, and the graph's rows are in the same."""
     start, end = song.seconds(notes["start"]), song.seconds(notes["end"])
-    part, pitch = np.unique(notes["part"], return_inverse=True)[1], notes["pitch"].astype(np.int64)
+    part, pitch = numbered(notes["part"]), notes["pitch"].astype(np.int64)
     # With the parts laid end to end, one pass serves them all.
     offset = part * (end.max() + 100)
-    by_part, chord = np.argsort(part, kind="stable"), _chords_in_parts(start, part)
-    order = np.argsort(chord * 128 + pitch, kind="stable")
+    by_part, chord = stable_order(part), _chords_in_parts(start, part)
+    order = stable_order(chord * 128 + pitch)
     inside = _neighbours_in_part(order, chord, part, start, end, pitch, notes["velocity"])
     moment = onset_groups(start)
     twin, twins = _doublings(moment * 12 + pitch % 12)
@@ -83,9 +83,9 @@ def note_graph(song: Song, notes: Notes, chord_sizes: Ints) -> NoteGraph:
     features = np.concatenate([own, _relations(neighbours, start, end, pitch, notes["velocity"])], axis=1)
     turn = (pitch * 128 + pitch[neighbours[:, 4]]) * 128 + pitch[neighbours[:, 5]]
     # Its part; in that, its passage, its pitch, its loudness and its turn of phrase; and its moment in all parts.
-    within = np.zeros_like(pitch), (start // PART_PASSAGE).astype(np.int64), pitch, notes["velocity"] // 4, turn
-    keys = [*(part << 32 | own for own in within), (start // SONG_MOMENT).astype(np.int64)]
-    pools = np.column_stack([np.unique(key, return_inverse=True)[1] for key in keys])
+    within = np.zeros_like(pitch), (start / PART_PASSAGE).astype(np.int64), pitch, notes["velocity"] // 4, turn
+    keys = [*(part << 22 | own for own in within), (start / SONG_MOMENT).astype(np.int64)]
+    pools = np.column_stack([numbered(key) for key in keys])
     counts = pools.max(axis=0) + 1
     return NoteGraph(features, neighbours, pools + np.cumsum(counts) - counts)
 
@@ -127,8 +127,9 @@ def _skyline(start: Times, end: Times, pitch: Pitches, order: Indices) -> Indice
 
 def _doublings(sounds: Ints) -> tuple[Indices, Ints]:
     """For each note, another of its pitch class struck with it, and how many there are."""
-    order = np.argsort(sounds, kind="stable")
-    first, stop = (np.searchsorted(sounds[order], sounds[order], side) for side in ("left", "right"))
+    order, kinds = stable_order(sounds), numbered(sounds)
+    edges = joined(0, np.bincount(kinds).cumsum())
+    first, stop = edges[kinds[order]], edges[kinds[order] + 1]
     twin, twins, following = np.empty_like(order), np.empty_like(order), np.arange(1, len(order) + 1)
     twin[order], twins[order] = order[np.where(following < stop, following, first)], stop - first - 1
     return twin, twins
@@ -146,10 +147,8 @@ def _own_features(
 
     def returns(*columns: Ints) -> Floats:
         """How often the note's part has this same turn of phrase."""
-        _, kind, counts = np.unique(
-            sum(c * 131**n for n, c in enumerate((*columns, part))), return_inverse=True, return_counts=True
-        )
-        return np.log(counts[kind]) / 2
+        kind = numbered(reduce(lambda key, column: 131 * key + column, columns[::-1], part))
+        return (np.log(np.bincount(kind)) / 2)[kind]
 
     volume, pan = (
         _usual(song.controls, number, notes["channel"], default)
@@ -158,7 +157,7 @@ def _own_features(
     level = np.log((velocity + 10) * (volume + 10.0))
     wait, waited = np.log(np.abs(start[after] - start) + 0.05), np.log(np.abs(start - start[before]) + 0.05)
     rhythm = np.rint(2 * wait).astype(np.int64)
-    seconds = distinct(part << 32 | (start // SONG_MOMENT).astype(np.int64)) >> 32
+    seconds = distinct(part << 32 | (start / SONG_MOMENT).astype(np.int64)) >> 32
     step, ticks = np.abs(pitch[after] - pitch), np.rint((notes["end"] - notes["start"]) * 480).astype(np.int64)
     bends = song.controls["channel"][song.controls["kind"] == PITCH_BEND]
     columns = [
@@ -211,18 +210,15 @@ def _usual(controls: Controls, number: int, channels: Ints, default: int) -> Flo
 
 def _relations(neighbours: Indices, *columns: Floats | Ints) -> Features:
     start, end, pitch, velocity = (column.astype(np.float32) for column in columns)
-    interval, wait, length = (
-        pitch[neighbours] - pitch[:, None],
-        start[neighbours] - start[:, None],
-        np.log(end - start + 0.02),
-    )
-    gap = np.where(wait > 0, start[neighbours] - end[:, None], start[:, None] - end[neighbours])
+    others = neighbours.T.copy()  # numpy is slow along a short last axis
+    interval, wait, length = pitch[others] - pitch, start[others] - start, np.log(end - start + 0.02)
+    gap = np.where(wait > 0, start[others] - end, start - end[others])
     tables = [
         np.tanh(interval / 10) * 2,
         2 / (1 + np.abs(interval) / 2),
         np.log1p(10 * np.abs(wait)) / 2,
         np.arcsinh(10 * gap) / 2,
-        (velocity[neighbours] - velocity[:, None]) / 20,
-        length[neighbours] - length[:, None],
+        (velocity[others] - velocity) / 20,
+        length[others] - length,
     ]
-    return np.concatenate([*tables, neighbours == np.arange(len(pitch))[:, None]], axis=1, dtype=np.float32)
+    return np.concatenate([*tables, others == np.arange(len(pitch))], dtype=np.float32).T

@@ -1,6 +1,6 @@
 """How the input divides each beat: straight, swung or in triplets."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ FIRST_SIXTEENTH, FIRST_TRIPLET, EIGHTH = (0.19, 0.29), (0.29, 0.42), (0.42, 0.57
 SWUNG_EIGHTH, LAST_SIXTEENTH = (0.57, 0.72), (0.72, 0.82)
 
 
-@dataclass(frozen=True)
-class Subdivision:
+class Subdivision(NamedTuple):
     """One value a beat."""
 
     offbeat: Floats  # where the second eighth falls

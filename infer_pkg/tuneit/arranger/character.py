@@ -6,6 +6,7 @@ Players vary a figure from bar to bar, so the network follows its example only l
 import numpy as np
 
 from tuneit.arranger.features import FIRST_LINK, NONE, PREVIOUS, REACH, UNISON, VALUES, NoteFeatures
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Indices, Pitches, Scores, Slots
 from tuneit.styles.band_notes import BASS, Strikes
 
@@ -19,7 +20,7 @@ _THEIRS, _OURS = (
     np.searchsorted([0, 2, 7], np.abs(moves)) for moves in (_EXAMPLES, _EXAMPLES + np.arange(-2 * REACH, 2 * REACH + 1))
 )
 # By the example's move, for each entry of a table of moves.
-LEANING = np.select([_OURS == _THEIRS, np.isin(_OURS, (REPEAT, LEAP))], [SAME_KIND, ODD_KIND]).astype(np.float32)
+LEANING = np.select([_OURS == _THEIRS, is_in(_OURS, (REPEAT, LEAP))], [SAME_KIND, ODD_KIND]).astype(np.float32)
 LEANING[NONE] = 0
 
 
@@ -33,6 +34,6 @@ def example_moves(slots: Slots, features: NoteFeatures, strikes: Strikes) -> Ind
 def bass_leaning(slots: Slots, pitches: Pitches) -> Scores:
     """Toward reaching the next chord by a semitone where the pattern did, and back to the pattern's register."""
     example, away = slots["example"], (pitches - slots["next_bass"][:, None]) % 12
-    was_chromatic = example["closes"] & np.isin((example["pitch"] - example["next_bass"]) % 12, (1, 11))
+    was_chromatic = example["closes"] & is_in((example["pitch"] - example["next_bass"]) % 12, (1, 11))
     approaches = (slots["closes"] & was_chromatic)[:, None] & ((away == 1) | (away == 11))
     return ((SAME_APPROACH * approaches + STRAYING) * (slots["part"] == BASS)[:, None]).astype(np.float16)

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Mask
 from tuneit.music.chords import MINOR, QUALITIES, Change, Chord
 
@@ -37,7 +38,7 @@ def band_chords(analysis: Analysis, has_drums: bool) -> list[Change]:
             )
             chords[n] = chord if is_line else chord._replace(bass=chord.root)
     if not has_drums:
-        _smooth_bass(chords, np.isin([time for time, _ in kept], grid.bar_lines[list(analysis.sections)]))
+        _smooth_bass(chords, is_in(np.array([time for time, _ in kept]), grid.bar_lines[list(analysis.sections)]))
     played = [Change(time, chord) for (time, _), chord in zip(kept, chords[1:-1], strict=True)]
     return played[:1] + [change for before, change in pairwise(played) if change.chord != before.chord]
 

@@ -1,5 +1,6 @@
 """Draws pitches from the network's tables, one note after another."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,6 @@ from tuneit.music.arrays import Floats, Indices, Mask, Pitches, Scores
 
 BASS_TEMPERATURE, CHORD_TEMPERATURE = 0.7, 0.35
 FORBIDDEN, RESOLVING = 1e4, 100.0
-# For each set of pitch classes as twelve bits, which of three octaves' pitches are in it.
-IN_SET = (np.arange(4096, dtype=np.int16)[:, None] >> np.arange(12, dtype=np.int16) & 1).astype(np.float32)
-IN_SET = IN_SET[:, np.arange(12 + CANDIDATES) % 12].copy()
 
 
 class Tables(NamedTuple):
@@ -43,18 +41,21 @@ def decode(
     chosen: list[int] = []
     pitches: list[int] = []
     sounds, played, narrowest, is_passing = [], 0, NARROWEST.tolist(), False
-    columns = (own.tolist() for own in (examples - REACH, links, opens, rules.above, rules.within_hand))
-    for score, moves, again, passing, (base, linked, is_first, above, hand) in zip(
-        scores.astype(np.float32), tables.moves, tables.again, rules.passing, zip(*columns, strict=True), strict=True
-    ):
-        for kind, link in enumerate(linked):
+    # Where each link's entries start, in one long row, if the linked note took the first candidate.
+    moves = tables.moves.ravel()
+    starts = np.arange(CANDIDATES - 1, len(moves), 2 * CANDIDATES - 1).reshape(links.shape)
+    columns = (own.tolist() for own in (examples - REACH, links, starts, opens, rules.above, rules.within_hand))
+    scores = scores.astype(np.float32)
+    for row, (base, linked, own_starts, is_first, above, hand) in enumerate(zip(*columns, strict=True)):
+        score = scores[row]
+        for link, start in zip(linked, own_starts, strict=True):
             if link >= 0:
-                first = CANDIDATES - 1 - chosen[link]
-                score += moves[kind, first : first + CANDIDATES]
+                first = start - chosen[link]
+                score += moves[first : first + CANDIDATES]
         if is_first:
             played = 0
         else:
-            score += again * IN_SET[played, base % 12 : base % 12 + CANDIDATES]
+            score += tables.again[row] * _in_set(played, base % 12)
         if above >= 0 and (low := pitches[above] + narrowest[pitches[above] & 127] - base) > 0:
             score[:low] -= FORBIDDEN
         if hand >= 0:
@@ -64,10 +65,16 @@ def decode(
                 if 0 <= (near := pitches[-1] + step - base) < CANDIDATES:
                     score[near] += RESOLVING
         best = int(score.argmax())
-        is_passing = passing[best]
+        is_passing = rules.passing.item(row, best)
         chosen.append(best)
-        sounds.append(is_good := score[best] > -FORBIDDEN / 2)
+        sounds.append(is_good := score.item(best) > -FORBIDDEN / 2)
         # The notes above one that is left out still have to clear the one below it.
         pitches.append(base + best if is_good or above < 0 else pitches[above])
         played |= 1 << (base + best) % 12
     return np.array(chosen, int), np.array(sounds, bool)
+
+
+@lru_cache(maxsize=1 << 14)
+def _in_set(pitch_classes: int, lowest: int) -> Floats:
+    """Which candidates, from the pitch class `lowest` up, are in a set of twelve bits."""
+    return (pitch_classes >> np.arange(lowest, lowest + CANDIDATES) % 12 & 1).astype(np.float32)

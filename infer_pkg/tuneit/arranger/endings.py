@@ -9,7 +9,7 @@ from tuneit.arranger.conventions import Ending
 from tuneit.arranger.features import REACH, TONES, NoteFeatures
 from tuneit.arranger.form import Form
 from tuneit.arranger.rules import Rules
-from tuneit.music.array_tools import joined
+from tuneit.music.array_tools import is_in, joined
 from tuneit.music.arrays import BandNotes, Slots
 from tuneit.music.general_midi import CRASHES
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, by_part
@@ -52,7 +52,7 @@ def _arpeggio(last: BandNotes, beats: int, in_threes: bool) -> BandNotes:
 
 def _cymbal_roll(hits: BandNotes, beats: int) -> BandNotes:
     """It swells on the ride after the crash, and the kick and the crash cut it off."""
-    if not np.isin(hits["pitch"], CRASHES).any():
+    if not is_in(hits["pitch"], CRASHES).any():
         return hits[:0]
     ticks = np.arange(TICKS, beats * TICKS, 4)
     roll, cut = np.repeat(hits[:1], len(ticks)), hits.copy()

@@ -1,6 +1,6 @@
 """What the network is told about each slot. It then scores the pitches within an octave of the slot's example."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,7 @@ SPANS = np.array([2, 3.5, 5, 7, 9, 11, 13, 17, 20, 25, 33, 40, 49, 73, 97])  # i
 HEARD_AS = joined(np.arange(HEARD_QUALITIES), [1, 9, 2, 9, 0])
 
 
-@dataclass(frozen=True)
-class NoteFeatures:
+class NoteFeatures(NamedTuple):
     categories: Ints  # (slots, CATEGORIES)
     classes: Features  # (slots, class sets, 12)
     links: Indices  # (slots, links), or -1

@@ -5,7 +5,7 @@ import numpy as np
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.form import Form
 from tuneit.arranger.register import clear_of_tune
-from tuneit.music.array_tools import distinct, joined
+from tuneit.music.array_tools import distinct, is_in, joined
 from tuneit.music.arrays import Indices, Ints, Slots
 from tuneit.styles.band_notes import (
     ACCOMPANIMENT,
@@ -79,7 +79,7 @@ def _restated(slots: Slots, part: int, arrivals: Ints, sheet: LeadSheet) -> Slot
     copied, run = runs(model[wanted], strikes.size[model[wanted]])
     again = own.take(copied)
     again["tick"], again["length"], again["delay"] = arrivals[wanted][run], lengths[wanted][run], 0
-    return again.compress(~np.isin(moments(again), moments(own)))
+    return again.compress(~is_in(moments(again), moments(own)))
 
 
 def _openings(notes: Slots) -> Indices:

@@ -7,7 +7,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.roles import FILL, MELODY
 from tuneit.analysis.step_chart import StepChart
-from tuneit.music.array_tools import distinct, joined, median
+from tuneit.music.array_tools import distinct, is_in, joined, median
 from tuneit.music.arrays import Floats, Indices, Mask
 from tuneit.music.piano_roll import STEPS_PER_BEAT
 from tuneit.music.viterbi import viterbi
@@ -41,7 +41,7 @@ def find_form(analysis: Analysis) -> Form:
     chart = analysis.chart
     bars, resting = np.arange(chart.bar[-1] + 1), _rests(chart, analysis.sections.get(0) == INTRO)
     entry = chart.bar[resting.argmin()]
-    starts = np.isin(bars, [*analysis.sections, entry])
+    starts = is_in(bars, [*analysis.sections, entry])
     phase = bars - np.maximum.accumulate(np.where(starts, bars, 0))
     arrives = starts & (bars > entry + 1)
     firsts = np.flatnonzero(arrives)
@@ -129,7 +129,7 @@ def _ending(analysis: Analysis, resting: Mask) -> int | None:
     last = min((int(chart.notes["step"].max()) + 2) // STEPS_PER_BEAT, int(playing[-1]))
     enters = joined(True, resting[:-1])
     starts = np.ceil(analysis.grid.in_beats(np.array([time for time, chord in analysis.changes if chord])) - 0.05)
-    changes = np.isin(np.arange(len(resting)), starts)
+    changes = is_in(np.arange(len(resting)), starts)
     # The band's last chord is the song's own, however late that comes.
     last = int(np.flatnonzero(changes & ~resting).max(initial=last))
     anchors = np.flatnonzero((changes | (chart.beats["position"] == 0) | enters) & ~resting)

@@ -1,6 +1,6 @@
 """How well a chord would lie under each stretch of the tune."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ def strong_beats(grid: Grid) -> Mask:
     return (grid.position == 0) | ((2 * grid.position == grid.bar_beats) & ((grid.bar_beats > 2) | grid.compound))
 
 
-@dataclass(frozen=True)
-class MelodyFit:
+class MelodyFit(NamedTuple):
     """Running totals by the half beat. The methods take a stretch in beats."""
 
     weights: Chroma

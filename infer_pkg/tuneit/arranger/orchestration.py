@@ -4,7 +4,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.form import Form
-from tuneit.music.array_tools import distinct, joined, median
+from tuneit.music.array_tools import distinct, is_in, joined, median
 from tuneit.music.arrays import Mask, Slots
 from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES
 from tuneit.styles.band_notes import ACCOMPANIMENT, DRUMS, OFFBEAT, Strikes, chord_rows, under_chords
@@ -21,7 +21,7 @@ def orchestrated(slots: Slots, sheet: LeadSheet, form: Form, kit: int) -> Slots:
     beat, tick = np.divmod(slots["tick"], TICKS)
     level, pitch, is_drum = form.level[sheet.bar[beat]], slots["pitch"], slots["part"] == DRUMS
     is_light = is_drum & (level == QUIET) & ~sheet.swings[beat]
-    is_cymbal = is_drum & np.isin(pitch, HATS_AND_RIDES)
+    is_cymbal = is_drum & is_in(pitch, HATS_AND_RIDES)
     has_sixteenths = 4 * np.sum(is_cymbal & (tick % OFFBEAT > 0)) > is_cymbal.sum()
     is_spare = (is_cymbal & (tick % (OFFBEAT if has_sixteenths else TICKS) > 0)) | ((pitch >= PERCUSSION) & ~is_cymbal)
     may_be_fill = joined(form.arrives, True)[sheet.bar[beat] + 1] & (sheet.beats["position"][beat] >= 2)
@@ -30,9 +30,9 @@ def orchestrated(slots: Slots, sheet: LeadSheet, form: Form, kit: int) -> Slots:
     # A crash means an arrival only if the groove has none of its own.
     is_downbeat = (sheet.beats["position"][beat] == 0) & (tick == 0)
     is_arrival = (form.arrives[sheet.bar[beat]] & is_downbeat) | (beat == form.ending)
-    is_stray = is_drum & np.isin(pitch, CRASHES) & ~is_arrival
+    is_stray = is_drum & is_in(pitch, CRASHES) & ~is_arrival
     if kit <= LAST_WITH_STICKS:
-        pitch[is_light & np.isin(pitch, SNARE_DRUMS) & ~may_be_fill] = SIDE_STICK
+        pitch[is_light & is_in(pitch, SNARE_DRUMS) & ~may_be_fill] = SIDE_STICK
     is_in_band = (level == FULL) | (slots["part"] - ACCOMPANIMENT <= level)
     return slots.compress(is_in_band & ~(is_light & is_spare) & ~is_comping & ~is_stray)
 
@@ -43,7 +43,7 @@ def thinned(slots: Slots, sheet: LeadSheet, also: Mask) -> Slots:
     The slots are in `by_part` order.
     """
     (beat, tick), strikes = np.divmod(slots["tick"], TICKS), Strikes.of(slots)
-    is_spare = np.where(strikes.size > 1, tick > 0, np.isin(tick, (3, 9))) & ~slots["opens"]
+    is_spare = np.where(strikes.size > 1, tick > 0, is_in(tick, (3, 9))) & ~slots["opens"]
     # A part that plays only off the beat would lose its whole point.
     cells = slots["part"].astype(int) * len(also) + sheet.bar[beat]
     is_spare &= np.bincount(cells, tick == 0)[cells] > 0

@@ -5,7 +5,7 @@ import numpy as np
 from tuneit.analysis.lead_sheet import SWUNG, TICKS, LeadSheet
 from tuneit.arranger.form import Form
 from tuneit.arranger.slots import make_slots
-from tuneit.music.array_tools import joined, median
+from tuneit.music.array_tools import is_in, joined, median
 from tuneit.music.arrays import Floats, Indices, Ints, Mask, Slots
 from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES
 from tuneit.styles.band_notes import BASS, DRUMS, OFFBEAT, by_part, moments, runs
@@ -34,13 +34,13 @@ def place_style(style: Style, sheet: LeadSheet, form: Form) -> Slots:
     arrivals = np.flatnonzero(is_downbeat & form.arrives[sheet.bar] & playing)
     filled = np.flatnonzero(is_downbeat & _gets_fill(form)[sheet.bar] & playing)
     goals = joined(filled, form.ending) if form.ending and is_downbeat[form.ending] else filled
-    leading = np.isin(group, group[goals - 1]) & playing
+    leading = is_in(group, group[goals - 1]) & playing
     if len(fills := np.flatnonzero(style.bars["kind"] == FILL)):
         # A quiet passage gets only the end of the fill.
         leading &= (form.level[sheet.bar] > QUIET) | (2 * beat_in_pattern >= style.bar_beats)
         chosen = fills[np.searchsorted(group[goals - 1], group[leading]) % len(fills)]
         fill = _beats_of(style, np.flatnonzero(leading), chosen * style.bar_beats + beat_in_pattern[leading])
-        slots = joined(slots.compress(~np.isin(_part_beats(slots), _whole_groups(fill, leading, group))), fill)
+        slots = joined(slots.compress(~is_in(_part_beats(slots), _whole_groups(fill, leading, group))), fill)
     else:
         slots = _with_plain_fills(slots, style, goals[playing[goals - 1]] - 1)
     slots = _subdivided(slots.take(by_part(slots)), style, sheet)
@@ -65,7 +65,7 @@ def _gets_fill(form: Form) -> Mask:
     level, rise = form.level[bars], form.level[bars] - form.level[bars - 1]
     worth = 2 * rise + 0.3 * level + np.arange(len(bars)) * FILLED % 1
     chosen = bars[np.argsort(-worth, kind="stable")[: max(round(FILLED * len(bars)), 1)]]
-    return np.isin(np.arange(len(form.arrives)), chosen)
+    return is_in(np.arange(len(form.arrives)), chosen)
 
 
 def _varies(form: Form) -> Mask:
@@ -88,7 +88,7 @@ def _with_plain_fills(slots: Slots, style: Style, beats: Indices) -> Slots:
         np.tile(PLAIN_FILL[-len(ticks) :], len(beats)),
     )
     fill["velocity"], fill["delay"], fill["length"] = median(drums["velocity"]), 0, 0.25
-    return joined(slots.compress((slots["part"] != DRUMS) | ~np.isin(slots["tick"] // TICKS, beats)), fill)
+    return joined(slots.compress((slots["part"] != DRUMS) | ~is_in(slots["tick"] // TICKS, beats)), fill)
 
 
 def _groups(pattern_beats: int, sheet: LeadSheet, form: Form) -> tuple[Indices, Indices, Ints]:
@@ -111,7 +111,7 @@ def _groups(pattern_beats: int, sheet: LeadSheet, form: Form) -> tuple[Indices, 
 
 def _patterns(style: Style, sheet: LeadSheet, level: Indices, turn: Ints, group: Indices, beat: Indices) -> Indices:
     """For each group, the bar of its level whose turn it is, unless another's chords change more as the song's do."""
-    changes = np.isin(np.arange(len(group) + 1), (sheet.chords["tick"] + OFFBEAT) // TICKS)
+    changes = is_in(np.arange(len(group) + 1), (sheet.chords["tick"] + OFFBEAT) // TICKS)
     ours = np.zeros((len(level), style.bar_beats + 1))
     ours[group, beat] = changes[:-1]
     ours[:, -1] = changes[np.flatnonzero(np.diff(group, append=-1)) + 1]
@@ -138,7 +138,7 @@ def _part_beats(slots: Slots) -> Ints:
 def _whole_groups(fill: Slots, leading: Mask, group: Indices) -> Ints:
     """The parts and beats that a fill takes over, including those in which it rests."""
     beats, parts = np.flatnonzero(leading), np.array([[DRUMS], [BASS]], np.int64)
-    has_part = np.isin(2 * group[beats] + parts, 2 * group[fill["tick"] // TICKS] + fill["part"])
+    has_part = is_in(2 * group[beats] + parts, 2 * group[fill["tick"] // TICKS] + fill["part"])
     return ((parts << 32) + beats * TICKS)[has_part]
 
 
@@ -155,7 +155,7 @@ def _subdivided(slots: Slots, style: Style, sheet: LeadSheet) -> Slots:
     beat, tick = np.divmod(slots["tick"], TICKS)
     tempo = 60 / median(sheet.beats["seconds"][beat]) if len(slots) else 0
     is_rushed = tempo > max(15 / QUICKEST, 1.15 * style.tempo)
-    is_quick = np.isin(tick, (3, 9) if style.offbeat <= SWUNG else (3, 4))
+    is_quick = is_in(tick, (3, 9) if style.offbeat <= SWUNG else (3, 4))
     moves = in_threes(sheet)[beat] & (style.offbeat <= SWUNG)
     before, end = moments(slots), _swung(slots["tick"] / TICKS + slots["length"])
     slots["tick"] += moves * (IN_THREES[tick] - tick)
@@ -171,10 +171,10 @@ def _swung(beats: Floats) -> Floats:
 
 def _with_crashes(slots: Slots, last: Slots, beats: Indices) -> Slots:
     """The ending's crash marks each arrival, in place of the hi-hat or ride."""
-    crash = last[(last["part"] == DRUMS) & np.isin(last["pitch"], CRASHES)]
+    crash = last[(last["part"] == DRUMS) & is_in(last["pitch"], CRASHES)]
     if not len(crash):
         return slots
     crashes = np.repeat(crash[:1], len(beats))
     crashes["tick"] = beats * TICKS
-    is_cymbal = (slots["part"] == DRUMS) & np.isin(slots["pitch"], HATS_AND_RIDES + CRASHES)
-    return joined(slots.compress(~(is_cymbal & np.isin(slots["tick"], crashes["tick"]))), crashes)
+    is_cymbal = (slots["part"] == DRUMS) & is_in(slots["pitch"], HATS_AND_RIDES + CRASHES)
+    return joined(slots.compress(~(is_cymbal & is_in(slots["tick"], crashes["tick"]))), crashes)

@@ -4,7 +4,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.slots import transpose_examples
-from tuneit.music.array_tools import median, percentile
+from tuneit.music.array_tools import is_in, median, percentile
 from tuneit.music.arrays import Floats, Mask, Slots
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS
 
@@ -45,4 +45,4 @@ def _lies_low(height: Floats) -> Mask:
     is_low = height < LOW_TUNE
     passage = np.cumsum(np.diff(is_low, prepend=False))
     lasts = np.bincount(passage)[passage] >= min(SHORTEST_LOW_PASSAGE, len(height))
-    return is_low & (lasts | np.isin(passage, passage[height < LOW_TUNE - SHALLOW_DIP]))
+    return is_low & (lasts | is_in(passage, passage[height < LOW_TUNE - SHALLOW_DIP]))

@@ -7,7 +7,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.jazz_chords import Span, jazz_chords
 from tuneit.arranger.melody_fit import MelodyFit
-from tuneit.music.array_tools import distinct, joined
+from tuneit.music.array_tools import distinct, is_in, joined
 from tuneit.music.chords import (
     CHORD_TONES,
     DIMINISHED,
@@ -45,7 +45,7 @@ def reharmonised(analysis: Analysis, boldness: float, toward_jazz: bool, keeps_w
 
 
 def _sound(chord: Chord | None) -> Chord | None:
-    return chord and chord._replace(spelling="")
+    return chord._replace(spelling="") if chord and chord.spelling else chord
 
 
 def _merged(changes: list[Change], tonic: int, keeps_written: bool) -> list[Change]:
@@ -70,7 +70,7 @@ def _spans(analysis: Analysis, changes: list[Change], keeps_written: bool) -> li
     grid = analysis.grid
     times, lines = np.array([time for time, _ in changes]), grid.bar_lines[:-1]
     bars = np.arange(len(lines))
-    is_section = np.isin(bars, [0, *analysis.sections])
+    is_section = is_in(bars, [0, *analysis.sections])
     phase = bars - np.maximum.accumulate(bars * is_section)
     row = np.searchsorted(times, lines + 1e-6) - 1
     is_long = joined(np.zeros(LONGEST_SPAN, bool), row[LONGEST_SPAN:] == row[:-LONGEST_SPAN])[: len(row)]

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, count, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from tuneit.batch.files import PathLike, as_paths, check_output, exists, is_folder, midi_files, output_path
 from tuneit.batch.sources import read_midi
@@ -14,8 +14,7 @@ from tuneit.music.song import Song
 from tuneit.report.text import folded
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     input: Path
     output: Path
     done: bool = False

@@ -1,8 +1,8 @@
 """The files that can go beside a transfer's MIDI file: its comparison page and its audio."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tuneit.arranger.settings import Settings, choices
 from tuneit.batch.files import PathLike, atomic_path, check_output, output_path, write_atomically
@@ -18,8 +18,7 @@ from tuneit.runtime.model import Model, ModelLike, as_model
 PAGE, SOUND = ".html", ".wav"
 
 
-@dataclass(frozen=True)
-class Sidecars:
+class Sidecars(NamedTuple):
     suffixes: tuple[str, ...]
     soundfont: Path | None
 

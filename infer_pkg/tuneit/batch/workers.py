@@ -7,11 +7,13 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent import futures
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tuneit.errors import TuneitError, whole_number
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -45,6 +47,8 @@ def parallel_map(
     if jobs == 1 or len(head) < FEWEST_FOR_WORKERS:
         yield from map(function, items)
         return
+    from concurrent import futures  # here, because one song should not wait for it
+
     jobs = min(jobs, -(-len(head) // chunk))
     pool = futures.ThreadPoolExecutor(jobs) if in_threads else _processes(jobs)
     pending: deque[futures.Future[list[Result]]] = deque()
@@ -63,12 +67,13 @@ def parallel_map(
         pool.shutdown(cancel_futures=True)
 
 
-def _processes(jobs: int) -> futures.Executor:
-    import multiprocessing  # here, because one song should not wait for it
+def _processes(jobs: int) -> "Executor":
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
 
     # A fork lacks our threads, so it would hang on collecting an ONNX Runtime session that we have dropped.
     gc.collect()
-    return futures.ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker)
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context(START_METHOD), _start_worker)
 
 
 def _apply(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:

@@ -1,7 +1,5 @@
 """What every command shares: options, messages and exit codes."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -110,14 +108,16 @@ def complain(message: object) -> None:
 def run(app: typer.Typer, name: str) -> None:
     # Being terminated unwinds as Ctrl-C does, which removes any file in the making.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Python's last searches for garbage would take a seventh of a short run, to free memory that is going anyway.
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would give a pipe its legacy code page.
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", line_buffering=True)
     try:
-        app(prog_name=name)
+        try:
+            app(prog_name=name)
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
     except TuneitError as error:
         complain(error)
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

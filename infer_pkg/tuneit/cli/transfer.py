@@ -96,6 +96,10 @@ def transfer(
     as_json: JsonOption = False,
 ) -> None:
     """Rewrite songs in another genre. Without -o, song.mid becomes song.jazz.mid."""
+    is_single, to_stdout = len(inputs) == 1 and not is_folder(inputs[0]), output == STREAM
+    loaded = tuneit.load_model(model, device)
+    loaded = loaded.for_one_song() if is_single else loaded
+
     from tuneit.api import checked_wishes
     from tuneit.batch.destinations import Job
     from tuneit.batch.sidecars import Sidecars
@@ -106,11 +110,9 @@ def transfer(
     settings = replace(
         settings, reharmonise=reharmonise, intro=intro, tempo=tempo, transpose=transpose, quantise=quantise
     )
-    loaded = tuneit.load_model(model, device)
     target, settings = checked_wishes(to, settings, {}, loaded)
     sidecars = Sidecars.wanted(report, audio, soundfont)
     results: Iterable[Transfer]
-    is_single, to_stdout = len(inputs) == 1 and not is_folder(inputs[0]), output == STREAM
     if to_stdout or Path(STREAM) in inputs:
         if not is_single or report or audio:
             raise UsageError("- stands for one song, and goes with neither --report nor --audio")

@@ -12,7 +12,7 @@ from tuneit.analysis.beats import grid_offset
 from tuneit.analysis.chroma import time_in_frames
 from tuneit.genre.facts import profile_key, quarter_seconds
 from tuneit.music import general_midi as gm
-from tuneit.music.array_tools import distinct
+from tuneit.music.array_tools import distinct, is_in, stable_order
 from tuneit.music.arrays import Features, Floats, Indices, Mask, Notes, Times
 from tuneit.music.chords import CHORD_TONES, HEARD_QUALITIES
 from tuneit.music.grid import main_metre, metres
@@ -59,7 +59,7 @@ class Clock:
 
     def place(self, times: Times) -> Times:
         """In quarter notes since the last time signature."""
-        latest = np.searchsorted(self.signature_times, times + 1 / 8, "right") - 1
+        latest = self.signature_times[1:].searchsorted(times + 1 / 8, "right") if len(self.signature_times) > 1 else 0
         return times - self.offset - self.signature_times[latest]
 
     def in_bar(self, times: Times) -> Indices:
@@ -70,7 +70,7 @@ class Clock:
         return np.rint(self.place(times) * places).astype(int) % places
 
     def phrase(self, times: Times) -> Indices:
-        return np.clip((times + 1 / 8) // PHRASE_BEATS, 0, self.phrases - 1).astype(int)
+        return np.minimum(((times + 1 / 8) / PHRASE_BEATS).astype(int), self.phrases - 1)
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Tally:
 
     def count(self, values: Indices | Mask, bins: int, weights: Floats | Mask | None = None) -> Features:
         """(phrases, kinds, bins). Values beyond the bins count in the first or the last."""
-        cells = self.cell * bins + np.minimum(np.maximum(values, 0), bins - 1)
+        cells = self.cell * bins + (values if values.dtype == bool else np.minimum(np.maximum(values, 0), bins - 1))
         counts = np.bincount(cells, weights, self.phrases * self.kinds * bins)
         return counts.astype(np.float32).reshape(self.phrases, self.kinds, bins)
 
@@ -142,9 +142,9 @@ def _surroundings(numbers: Indices, programs: Features, drums: Notes, clock: Clo
 
 def _programs(notes: Notes, clock: Clock) -> Features:
     """In how many bars of 4/4 each program plays."""
-    bars = (notes["start"] + 1 / 8) // 4
-    _, firsts = np.unique(bars * 128 + notes["program"], return_index=True)
-    return Tally.of(clock, notes["start"][firsts]).count(notes["program"][firsts], gm.UNPITCHED.start)
+    bars = ((notes["start"] + 1 / 8) / 4).astype(int)
+    bars, programs = np.divmod(distinct(bars * 128 + notes["program"]), 128)
+    return Tally.of(clock, 4.0 * bars).count(programs, gm.UNPITCHED.start)
 
 
 def _song(song: Song, clock: Clock) -> Iterator[Features]:
@@ -159,7 +159,7 @@ def _song(song: Song, clock: Clock) -> Iterator[Features]:
     bends = controls["time"][(controls["kind"] == gm.PITCH_BEND) & (controls["data2"] != gm.BEND_CENTRE >> 7)]
     beats = distinct(np.floor(starts))
     for times in (bends, controller(controls, gm.SUSTAIN)["time"]):
-        yield Tally.of(clock, beats).count(np.isin(beats, np.floor(times)), 2)
+        yield Tally.of(clock, beats).count(is_in(beats, np.floor(times)), 2)
 
 
 def _drums(drums: Notes, clock: Clock) -> Iterator[Features]:
@@ -180,7 +180,7 @@ def _players(song: Song, clock: Clock, tonic: int) -> Iterator[Features]:
     if not (family == BASS).any():
         family[notes["pitch"] < LEFT_HAND] = BASS
     player = notes["part"] * len(FAMILIES) + family
-    order = np.argsort(player, kind="stable")
+    order = stable_order(player)
     notes, family, player = notes.take(order), family[order], player[order]
     start, pitch = notes["start"], notes["pitch"].astype(int)
 
@@ -254,7 +254,8 @@ def _harmony(notes: Notes, clock: Clock, tonic: int) -> Iterator[Features]:
 
 def _lateness(times: Times, clock: Clock) -> Times:
     """After the nearest sixteenth or triplet."""
-    straight, triplet = ((clock.place(times) * places + 0.5) % 1 - 0.5 for places in (4, 3))
+    place = clock.place(times)
+    straight, triplet = (own - np.floor(own) - 0.5 for own in (4 * place + 0.5, 3 * place + 0.5))
     return np.where(np.abs(straight / 4) < np.abs(triplet / 3), straight / 4, triplet / 3)
 
 
@@ -267,7 +268,7 @@ def _accents(notes: Notes, player: Indices) -> Floats:
 def _repeats(notes: Notes, tally: Tally) -> Iterator[Features]:
     """For each lag, whether the same pitch was struck that long before."""
     step = np.rint(notes["start"] * STEPS_PER_BEAT).astype(int) + max(REPEAT_LAGS) * STEPS_PER_BEAT
-    struck = np.zeros((step.max(initial=0) + 1, 128), bool)
-    struck[step, notes["pitch"]] = True
+    cells, struck = 128 * step + notes["pitch"], np.zeros(128 * (step.max(initial=0) + 1), bool)
+    struck[cells] = True
     for lag in REPEAT_LAGS:
-        yield tally.count(struck[step - lag * STEPS_PER_BEAT, notes["pitch"]], 2)
+        yield tally.count(struck[cells - 128 * lag * STEPS_PER_BEAT], 2)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tuneit.midi.channels import takes_turns
-from tuneit.music.array_tools import copied, distinct
+from tuneit.music.array_tools import copied, distinct, numbered
 from tuneit.music.arrays import Mask, Notes
 from tuneit.music.general_midi import BASSES, CRASHES, GUITARS, HATS_AND_RIDES, KICKS, KITS, SNARES, UNPITCHED
 from tuneit.music.skyline import share_in_chords
@@ -28,19 +28,19 @@ def find_parts(song: Song) -> Song:
     notes = copied(song.notes)
     by_track = groups(notes["track"])
     has_band = len(distinct(notes["track"][~notes["drum"]])) > 1
-    key = (notes["track"].astype(np.int64) << 32) + (notes["channel"] + 1 << 8)
+    key = (notes["track"].astype(np.int64) << 28) + (notes["channel"] + 1 << 8)
     for track, rows in by_track.items():
         own = notes.take(rows)
         if own["channel"].min() == own["channel"].max():
             continue
         if not own["drum"].all() and len(distinct(own["program"])) == 1 and takes_turns(own):
-            notes["drum"][rows], key[rows] = False, track << 32
+            notes["drum"][rows], key[rows] = False, track << 28
             continue
         programs = groups(own["program"][~own["drum"]])
         for same in (rows[~own["drum"]][within] for within in programs.values()):
             if (has_band and len(programs) == 1) or _are_strings(notes.take(same)):
                 key[same] = key[same].min()
-    notes["part"] = np.unique(key + np.where(notes["drum"], 128, notes["program"]), return_inverse=True)[1]
+    notes["part"] = numbered(key + np.where(notes["drum"], 128, notes["program"]))
 
     parts = groups(notes["part"])
     for rows in parts.values():

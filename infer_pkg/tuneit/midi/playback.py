@@ -5,7 +5,7 @@ import numpy as np
 from tuneit.midi.channels import mpe_zones, separate_instruments
 from tuneit.midi.system import Setup
 from tuneit.midi.tuning import bend_range, resolve_tuning
-from tuneit.music.array_tools import distinct, joined
+from tuneit.music.array_tools import is_in, joined, stable_order
 from tuneit.music.arrays import Controls, Indices, Mask, Notes, Times
 from tuneit.music.general_midi import (
     ALL_NOTES_OFF,
@@ -44,7 +44,7 @@ def play(messages: Controls, setup: Setup, length: float) -> tuple[Notes, Contro
     notes, controls = _pair(messages.compress(is_key)), _with_resets_spelled_out(messages.compress(~is_key))
     ranges: dict[int, int] = {}
     for master, members in mpe_zones(controls).items():
-        ranges |= dict.fromkeys(members, bend_range(controls[np.isin(controls["channel"], members)], MPE_BEND_RANGE))
+        ranges |= dict.fromkeys(members, bend_range(controls[is_in(controls["channel"], members)], MPE_BEND_RANGE))
         setup.drums |= dict.fromkeys(members, False)
         controls = _shared_with(members, master, controls)
     notes = notes.take(np.argsort(notes["start"], kind="stable"))
@@ -54,7 +54,7 @@ def play(messages: Controls, setup: Setup, length: float) -> tuple[Notes, Contro
         programs, banks = own[own["kind"] == PROGRAM_CHANGE], controller(own, BANK_SELECT)
         part["program"] = value_at(programs["time"], programs["data1"], part["start"], 0)
         bank = value_at(banks["time"], banks["data2"], part["start"], 0)
-        part["drum"] = setup.has_drums(channel) or (len(banks) and np.isin(bank, setup.drum_banks))
+        part["drum"] = setup.has_drums(channel) or (len(banks) and is_in(bank, setup.drum_banks))
         _release(part, own.compress(own["kind"] == CONTROL_CHANGE), length)
         part["muted"] = _is_silenced(part, controller(own, VOLUME)) | _is_silenced(part, controller(own, EXPRESSION))
         if not part["drum"].all():
@@ -68,6 +68,8 @@ def play(messages: Controls, setup: Setup, length: float) -> tuple[Notes, Contro
 
 def _with_resets_spelled_out(controls: Controls) -> Controls:
     is_reset = (controls["kind"] == CONTROL_CHANGE) & (controls["data1"] == RESET_CONTROLLERS)
+    if not is_reset.any():
+        return controls
     copies = np.where(is_reset, len(RESET), 1)
     controls, places = np.repeat(controls, copies), np.repeat(is_reset, copies)
     for column, values in zip(("kind", "data1", "data2"), zip(*RESET, strict=True), strict=True):
@@ -87,6 +89,8 @@ def _shared_with(members: list[int], master: int, controls: Controls) -> Control
 
 def _is_silenced(part: Notes, levels: Controls) -> Mask:
     """Whether the fader is down for the whole of each note."""
+    if not (levels["data2"] <= INAUDIBLE).any():
+        return np.zeros(len(part), bool)
     raised = joined(levels["time"][levels["data2"] > INAUDIBLE], np.inf)
     is_down = value_at(levels["time"], levels["data2"], part["start"], 127) <= INAUDIBLE
     return is_down & (raised[np.searchsorted(raised, part["start"], "right")] >= part["held"])
@@ -96,19 +100,21 @@ def _pair(keys: Controls) -> Notes:
     """Pair presses and releases of one key first in, first out. A note that is never released ends at infinity."""
     is_press = (keys["kind"] == NOTE_ON) & (keys["data2"] > 0)
     # Tracks that share a channel each release their own keys, unless one only releases.
-    track = keys["track"] if np.isin(keys["track"], distinct(keys["track"][is_press])).all() else 0
-    key = (keys["channel"].astype(np.int64) * 128 + keys["data1"] << 16) + track
-    order = np.argsort(key, kind="stable")
+    track = keys["track"] if np.bincount(keys["track"], is_press)[keys["track"]].all() else 0
+    key = (keys["channel"].astype(np.int64) * 128 + keys["data1"] << 12) + track
+    order = stable_order(key)
     keys, key, is_on = keys.take(order), key[order], is_press[order]
-    group = np.cumsum(np.diff(key, prepend=-1) != 0) - 1
+    is_first = np.diff(key, prepend=-1) != 0
+    group = np.cumsum(is_first) - 1
     # A release with no key down is a stray: it takes the depth to a new low.
     depth = np.cumsum(2 * is_on - 1)
-    depth -= (depth - (2 * is_on - 1))[np.searchsorted(group, group)]
+    depth -= (depth - (2 * is_on - 1))[is_first][group]
     lowest = np.minimum.accumulate(np.minimum(depth, 0) - group * len(keys)) + group * len(keys)
-    is_stray = lowest < np.where(np.diff(group, prepend=-1), 0, np.roll(lowest, 1))
+    is_stray = lowest < np.where(is_first, 0, np.roll(lowest, 1))
     ends = _ends(keys["time"][~is_stray], is_on[~is_stray], group[~is_stray])
     presses = keys.compress(is_on)
-    presses = presses.take(np.lexsort((presses["data2"], presses["time"], key[is_on])))
+    stroke = np.cumsum((np.diff(group[is_on], prepend=0) != 0) | (np.diff(presses["time"], prepend=0) != 0))
+    presses = presses.take(stable_order(128 * stroke + presses["data2"]))
     notes = make_notes(presses["time"], ends, presses["data1"], presses["data2"])
     notes["channel"], notes["track"] = presses["channel"], presses["track"]
     return notes
@@ -118,7 +124,8 @@ def _ends(times: Times, is_on: Mask, group: Indices) -> Times:
     """The end of each press, from the presses and releases of each key in turn."""
     pressed, released = group[is_on], joined(group[~is_on], -1)
     releases, following = joined(times[~is_on], np.inf), np.cumsum(~is_on)[is_on]
-    queued = np.arange(len(pressed)) - np.searchsorted(pressed, pressed) + np.searchsorted(released[:-1], pressed)
+    unreleased = np.bincount(group, 2 * is_on - 1).astype(int)
+    queued = np.arange(len(pressed)) - (np.cumsum(unreleased) - unreleased)[pressed]
     nearest, in_turn = (
         np.where(released[rows] == pressed, releases[rows], np.inf)
         for rows in (following, np.minimum(queued, len(released) - 1))
@@ -130,12 +137,14 @@ def _ends(times: Times, is_on: Mask, group: Indices) -> Times:
 
 def _release(part: Notes, changes: Controls, length: float) -> None:
     """Give one channel's notes their ends, with and without the pedal."""
-    panics = changes["time"][(changes["data1"] == ALL_SOUND_OFF) | (changes["data1"] == ALL_NOTES_OFF)]
-    next_panic = joined(panics, length)[np.searchsorted(panics, part["start"], "right")]
-    end = np.where(np.isinf(part["end"]), np.minimum(next_panic, part["start"] + LONGEST_UNRELEASED), part["end"])
-    part["end"] = end = np.where(end > part["start"], end, part["start"] + SHORTEST_NOTE)
-    pedal = changes[changes["data1"] == SUSTAIN]
-    lifts = pedal["time"][pedal["data2"] < 64]
-    is_down = value_at(pedal["time"], pedal["data2"], end, 0) >= 64
-    next_lift = joined(lifts, length)[np.searchsorted(lifts, end)]
-    part["held"] = np.where(is_down, np.clip(next_lift, end, end + LONGEST_UNRELEASED), end)
+    start, end = part["start"], part["end"]
+    if np.isinf(end).any():
+        panics = changes["time"][(changes["data1"] == ALL_SOUND_OFF) | (changes["data1"] == ALL_NOTES_OFF)]
+        next_panic = joined(panics, length)[np.searchsorted(panics, start, "right")]
+        end = np.where(np.isinf(end), np.minimum(next_panic, start + LONGEST_UNRELEASED), end)
+    part["held"] = part["end"] = end = np.where(end > start, end, start + SHORTEST_NOTE)
+    if len(pedal := changes.compress(changes["data1"] == SUSTAIN)):
+        lifts = pedal["time"][pedal["data2"] < 64]
+        is_down = value_at(pedal["time"], pedal["data2"], end, 0) >= 64
+        next_lift = joined(lifts, length)[np.searchsorted(lifts, end)]
+        part["held"] = np.where(is_down, np.clip(next_lift, end, end + LONGEST_UNRELEASED), end)

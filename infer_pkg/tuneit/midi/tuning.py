@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from tuneit.music.array_tools import distinct, joined
+from tuneit.music.array_tools import distinct, is_in, joined
 from tuneit.music.arrays import Controls, Floats, Ints, Notes, Times
 from tuneit.music.general_midi import (
     BEND_CENTRE,
@@ -85,7 +85,7 @@ def resolve_tuning(notes: Notes, controls: Controls, usual_range: int) -> tuple[
         make_bends(times[moves], left[moves] * BEND_CENTRE / widest),
     )
     new["channel"], new["track"] = notes["channel"][0], notes["track"][0]
-    is_spent = is_bend | (controls["kind"] == CONTROL_CHANGE) & np.isin(controls["data1"], (RPN_LOW, RPN_HIGH))
+    is_spent = is_bend | (controls["kind"] == CONTROL_CHANGE) & is_in(controls["data1"], (RPN_LOW, RPN_HIGH))
     is_spent[[row for rows in entries.values() for row in rows]] = True
     return np.rint(tuning + standing).astype(int), joined(new, controls[~is_spent])
 

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tuneit.music.arrays import Indices, Ints
+from tuneit.music.arrays import Indices, Ints, Mask
+
+FEW = 8  # choices, which are quicker to compare than to search
 
 
 def joined(*pieces: ArrayLike) -> NDArray[Any]:
@@ -34,6 +36,20 @@ def stable_order(keys: Ints) -> Indices:
     """The stable argsort, of keys that leave room in 63 bits for a row's number. Only a plain sort is vectorised."""
     bits = len(keys).bit_length()
     return np.sort(keys.astype(np.int64) << bits | np.arange(len(keys))) & (1 << bits) - 1
+
+
+def numbered(keys: Ints) -> Indices:
+    """Each key's place among the distinct ones."""
+    order, numbers = stable_order(keys), np.empty(len(keys), int)
+    ordered = keys[order]
+    numbers[order] = joined(False, ordered[1:] != ordered[:-1])[: len(keys)].cumsum()
+    return numbers
+
+
+def is_in(values: NDArray[Any], choices: ArrayLike) -> Mask:
+    if (ordered := np.sort(choices, axis=None)).size <= FEW:
+        return np.equal.outer(ordered, values).any(axis=0)
+    return ordered.take(ordered.searchsorted(values), mode="clip") == values
 
 
 def median(values: ArrayLike) -> Any:

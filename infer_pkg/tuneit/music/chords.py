@@ -1,9 +1,11 @@
 """Chords and scales as sets of pitch classes."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Mask
 
 
@@ -43,7 +45,7 @@ MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 
 
 def _transpositions(intervals: tuple[int, ...]) -> Mask:
-    return np.isin((np.arange(12) - np.arange(12)[:, None]) % 12, intervals)
+    return is_in((np.arange(12) - np.arange(12)[:, None]) % 12, intervals)
 
 
 # A chord is a row of these tables: 12 * quality + root.
@@ -73,8 +75,13 @@ class Chord(NamedTuple):
 
     @property
     def pitch_classes(self) -> list[int]:
-        intervals = [*QUALITIES[self.quality].intervals, *(TENSIONS[tension] for tension in self.tensions)]
-        return sorted({self.bass, *((self.root + interval) % 12 for interval in intervals)})
+        return list(_pitch_classes(self))
+
+
+@lru_cache(maxsize=4096)
+def _pitch_classes(chord: Chord) -> list[int]:
+    intervals = [*QUALITIES[chord.quality].intervals, *(TENSIONS[tension] for tension in chord.tensions)]
+    return sorted({chord.bass, *((chord.root + interval) % 12 for interval in intervals)})
 
 
 class Change(NamedTuple):

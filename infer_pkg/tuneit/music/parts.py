@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from tuneit.errors import MidiError
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Mask, Notes
 from tuneit.music.general_midi import CHANNELS, PERCUSSIVE, instrument_name
 from tuneit.music.song import Song
@@ -40,16 +41,14 @@ def chosen_notes(song: Song, wish: str | int) -> Mask:
         return notes["track"] == int(text)
     names = {part: folded(name) for part, name in part_names(song).items()}
     tracks = [track for track in song.track_names if folded(song.track_name(track)) == text]
-    named = np.isin(notes["track"], tracks) | np.isin(
-        notes["part"], [part for part, name in names.items() if name == text]
-    )
+    named = is_in(notes["track"], tracks) | is_in(notes["part"], [part for part, name in names.items() if name == text])
     if text == "drums":
         return named | is_percussion(notes)
     if not named.any() and (match := CHANNEL.fullmatch(text)):
         named = notes["channel"] % CHANNELS == int(match[1]) - 1
     elif not named.any() and text and not text.isdecimal():
         word = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
-        named = np.isin(notes["part"], [part for part, name in names.items() if word.search(name)])
+        named = is_in(notes["part"], [part for part, name in names.items() if word.search(name)])
     if not named.any():
         what = f"track {wish}" if text.isdecimal() else f"'{wish}'"
         raise MidiError(f"{song.name}: {what} is no part with notes (tuneit info lists the parts)")

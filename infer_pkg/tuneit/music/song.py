@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tuneit.errors import MidiError
-from tuneit.music.array_tools import joined
+from tuneit.music.array_tools import joined, stable_order
 from tuneit.music.arrays import Controls, Indices, Ints, Mask, Notes, Pitches, Times
 from tuneit.music.general_midi import CONTROL_CHANGE
 
@@ -68,7 +68,7 @@ class Song:
 
     def seconds(self, quarters: Times | float) -> Times:
         times, elapsed, rates = self._tempo_map
-        segment = np.maximum(np.searchsorted(times, quarters, "right") - 1, 0)
+        segment = times[1:].searchsorted(quarters, "right") if len(times) > 1 else 0
         return elapsed[segment] + (quarters - times[segment]) * rates[segment]
 
     def quarters(self, seconds: Times | float) -> Times:
@@ -101,12 +101,20 @@ def make_controls(time: Times, kind: ArrayLike, data1: ArrayLike, data2: ArrayLi
 
 def in_order(notes: Notes) -> Notes:
     """Notes sorted by the music alone, so that the layout of the file has no effect on later steps."""
-    return notes.take(np.lexsort([notes[key] for key in ("velocity", "end", "channel", "pitch", "start")]))
+    notes = notes.take(np.argsort(notes["start"], kind="stable"))
+    strokes = 128 * np.cumsum(np.diff(notes["start"], prepend=0) != 0) + notes["pitch"]
+    order = stable_order(strokes)
+    # Only unisons need the other columns, and sorting by many is slow.
+    is_unison = np.diff(strokes[order], prepend=-1, append=-1) == 0
+    places = np.flatnonzero(is_unison[1:] | is_unison[:-1])
+    rows = order[places]
+    order[places] = rows[np.lexsort([*(notes[key][rows] for key in ("velocity", "end", "channel")), strokes[rows]])]
+    return notes.take(order)
 
 
 def value_at(times: Times, values: NDArray[Any], at: Times, default: float) -> NDArray[Any]:
     """The latest of the values that were set by each moment of `at`."""
-    return np.concatenate([[default], values])[np.searchsorted(times, at, "right")]
+    return joined(default, values)[times.searchsorted(at, "right")]
 
 
 def controller(controls: Controls, number: int) -> Controls:
@@ -115,7 +123,7 @@ def controller(controls: Controls, number: int) -> Controls:
 
 def groups(keys: Ints) -> dict[int, Indices]:
     """The rows of each key, in their order."""
-    order = np.argsort(keys, kind="stable")
+    order = stable_order(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     spans = pairwise([*starts.tolist(), len(keys)])
     return {key: order[first:stop] for key, (first, stop) in zip(keys[order[starts]].tolist(), spans, strict=True)}

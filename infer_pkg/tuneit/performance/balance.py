@@ -6,7 +6,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY
-from tuneit.music.array_tools import percentile
+from tuneit.music.array_tools import is_in, percentile
 from tuneit.music.arrays import Floats, Notes
 from tuneit.music.general_midi import CRASHES, SNARES
 from tuneit.styles.style import Part
@@ -53,7 +53,7 @@ def _power(name: str, notes: Notes, program: int, analysis: Analysis) -> Floats:
     bar, pitch = np.searchsorted(lines[1:-1], notes["start"] + 0.1), notes["pitch"]
     seconds = song.seconds(notes["end"]) - song.seconds(notes["start"])
     if name == DRUMS:
-        level = np.select([np.isin(pitch, CRASHES), np.isin(pitch, SNARES)], [CRASH_LEVEL, SNARE_LEVEL], DRUM_LEVEL)
+        level = np.select([is_in(pitch, CRASHES), is_in(pitch, SNARES)], [CRASH_LEVEL, SNARE_LEVEL], DRUM_LEVEL)
         sounding = np.full(len(notes), MEASURED_SECONDS)
     else:
         level = PROGRAM_LEVELS[program] + PER_SEMITONE * np.minimum(pitch - MEASURED_PITCH, 6)

@@ -4,7 +4,7 @@ import numpy as np
 
 from tuneit.midi.playback import INAUDIBLE
 from tuneit.midi.tuning import bend_offsets, bend_range, set_bend_range
-from tuneit.music.array_tools import distinct, joined
+from tuneit.music.array_tools import distinct, is_in, joined
 from tuneit.music.arrays import Controls, Ints, Notes, Times
 from tuneit.music.general_midi import BEND_CENTRE, CONTROL_CHANGE, EXPRESSION, MODULATION, PITCH_BEND
 from tuneit.music.song import make_controls, value_at
@@ -15,7 +15,7 @@ FIXED_PITCH = frozenset([*range(24), 46, 47])
 
 def has_bends(controls: Controls, melody: Notes) -> bool:
     bends = controls[(controls["kind"] == PITCH_BEND) & (np.abs(controls["data2"] - 64) > 1)]
-    return bool(np.isin(bends["channel"], melody["channel"]).any())
+    return bool(is_in(bends["channel"], melody["channel"]).any())
 
 
 def melody_expression(controls: Controls, melody: Notes) -> Controls:

@@ -5,7 +5,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.form import Form
 from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY, TRACK_OF_ROLE, Written
-from tuneit.music.array_tools import joined, median
+from tuneit.music.array_tools import distinct, joined, median
 from tuneit.music.arrays import Floats, Indices, Mask, Notes
 from tuneit.music.general_midi import CONTROL_CHANGE, VOLUME
 from tuneit.music.skyline import CHORD_SPREAD
@@ -103,7 +103,7 @@ def _fader(analysis: Analysis) -> Floats:
     notes, controls = analysis.song.pitched, analysis.song.controls
     volumes = controls[(controls["kind"] == CONTROL_CHANGE) & (controls["data1"] == VOLUME)]
     gain = np.ones(len(notes))
-    for channel in np.intersect1d(volumes["channel"], notes["channel"]):
+    for channel in set(volumes["channel"].tolist()) & set(distinct(notes["channel"]).tolist()):
         own, moves = notes["channel"] == channel, volumes[volumes["channel"] == channel]
         volume = value_at(moves["time"], moves["data2"], notes["start"][own] + 0.25, 100) + 1
         gain[own] = np.clip(volume / median(volume), 0.3, 1.3)

@@ -9,7 +9,7 @@ from tuneit.arranger.form import Form
 from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY, TRACK_OF_ROLE, Written
 from tuneit.errors import MidiError
 from tuneit.midi.channels import on_general_midi
-from tuneit.music.array_tools import distinct, joined
+from tuneit.music.array_tools import distinct, is_in, joined
 from tuneit.music.arrays import Controls, Mask, Notes
 from tuneit.music.general_midi import (
     CHANNELS,
@@ -125,8 +125,8 @@ def pass_through(analysis: Analysis, kept: Mask, first_track: int = 1, timing: T
 
 def _last_sound(song: Song) -> float:
     """Some programs take a song to end at the last note, controller or bend of a track that plays."""
-    controls = song.controls[np.isin(song.controls["kind"], (CONTROL_CHANGE, PITCH_BEND))]
-    playing = np.isin(*(rows["track"] * CHANNELS + rows["channel"] % CHANNELS for rows in (controls, song.notes)))
+    controls = song.controls[is_in(song.controls["kind"], (CONTROL_CHANGE, PITCH_BEND))]
+    playing = is_in(*(rows["track"] * CHANNELS + rows["channel"] % CHANNELS for rows in (controls, song.notes)))
     return float(max(song.notes["end"].max(), controls["time"][playing].max(initial=0)))
 
 

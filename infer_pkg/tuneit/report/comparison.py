@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis, analyse
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Mask, Notes
 from tuneit.music.measures import harmony_kept, notes_kept
 from tuneit.music.piano_roll import PHRASE_BEATS, sixteenths
@@ -62,7 +63,7 @@ def _same_notes(notes: Notes, tune: Notes, likely: Mask) -> Mask:
     support = np.bincount(notes["part"][rows[distance < FARTHEST_MOVE]], minlength=notes["part"].max() + 1)
     cost = distance - 0.1 * (support / max(support.max(), 1))[notes["part"][rows]] - 0.05 * likely[rows]
     best = np.arange(len(tune)), cost.argmin(axis=1)
-    return np.isin(np.arange(len(notes)), rows[best][distance[best] < FARTHEST_MOVE])
+    return is_in(np.arange(len(notes)), rows[best][distance[best] < FARTHEST_MOVE])
 
 
 def _genres(analysis: Analysis, model: Model) -> dict[str, Any]:

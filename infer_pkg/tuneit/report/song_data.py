@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuneit.analysis.analyse import Analysis
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Mask, Notes, Times
 from tuneit.music.chord_symbols import symbol
 from tuneit.music.general_midi import BASSES
@@ -22,7 +23,7 @@ def our_melody(song: Song) -> Mask | None:
     """Which pitched notes are on the Melody track, if the song is laid out as a transfer is."""
     if not {"Accompaniment", "Bass"} <= set(song.track_names.values()):
         return None
-    return np.isin(song.pitched["track"], [track for track, name in song.track_names.items() if name == "Melody"])
+    return is_in(song.pitched["track"], [track for track, name in song.track_names.items() if name == "Melody"])
 
 
 def song_data(song: Song, is_melody: Mask, analysis: Analysis, bars: Times, side: str) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """Runs a genre classifier over phrases."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from tuneit.analysis.bars import heard_sixteenths
 from tuneit.analysis.networks import Networks
-from tuneit.genre.histograms import phrase_histograms
 from tuneit.music.arrays import Features, Indices, OnnxValue, Phrases, Probabilities
 from tuneit.music.piano_roll import SOUNDING, is_played, phrases, piano_roll
 from tuneit.music.song import Song, require_notes
@@ -20,8 +19,7 @@ OTHER = "other"
 Encoded = Phrases | Features  # a row for each phrase: its roll, or its histograms
 
 
-@dataclass(frozen=True)
-class Classifier:
+class Classifier(NamedTuple):
     session: Session
     genres: list[str]
     encoding: str
@@ -53,6 +51,8 @@ def classes_of(network: Network) -> list[str]:
 
 def encode(song: Song, encoding: str, networks: Networks) -> tuple[Indices, Encoded]:
     """The numbers of the phrases that hold music, and what a classifier with that encoding hears of each."""
+    from tuneit.genre.histograms import phrase_histograms  # here, because a transfer needs none
+
     return phrase_histograms(song) if encoding == HISTOGRAMS else played_phrases(song, networks)
 
 
@@ -71,7 +71,7 @@ def restricted(probabilities: Probabilities, columns: list[int]) -> Probabilitie
 
 
 def by_genre(genres: list[str], probabilities: Probabilities) -> dict[str, float]:
-    return {genre: round(value, 4) for genre, value in zip(genres, probabilities.tolist(), strict=True)}
+    return dict(zip(genres, probabilities.astype(float).round(4).tolist(), strict=True))
 
 
 def likeliest(probabilities: dict[str, float]) -> str:

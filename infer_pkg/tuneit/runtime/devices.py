@@ -65,6 +65,8 @@ class Session:
         options.intra_op_num_threads, options.log_severity_level = threads, FATAL_ONLY
         # Between runs the other core has numpy's work to do, or none.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Sizes change with every song, and memory that numpy has just freed is quicker to get than a network's own.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         providers: list[Any] = [CPU]
         if device == "cuda":
             model = with_signed_bytes(model)

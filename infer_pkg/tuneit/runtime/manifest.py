@@ -57,7 +57,7 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path, checks_files: bool = True) -> Manifest:
     path = folder / MANIFEST
     try:
         content = json.loads(path.read_bytes())
@@ -73,7 +73,10 @@ def read_manifest(folder: Path) -> Manifest:
         if unknown := [network.encoding for kind, network in entries if network.encoding not in ENCODINGS[kind]]:
             raise ValueError(f"unknown encoding {unknown[0]!r}")
         for name in sorted({name for _, network in entries for name in network.files}):
-            _check_file(folder, name, manifest.checksums[name])
+            if Path(name).name != name:
+                raise ValueError(f"{name!r} is outside the model folder")
+            if checks_files:
+                read_checked(folder / name, manifest.checksums[name])
     except OSError as error:
         raise ModelError(f"{folder}: not a model folder: it has no readable {MANIFEST}") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -81,12 +84,11 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def _check_file(folder: Path, name: str, expected: str) -> None:
-    if Path(name).name != name:
-        raise ValueError(f"{name!r} is outside the model folder")
+def read_checked(path: Path, expected: str) -> bytes:
     try:
-        content = (folder / name).read_bytes()
+        content = path.read_bytes()
     except OSError as error:
-        raise ModelError(f"{folder / name}: this file of the model is missing or unreadable") from error
+        raise ModelError(f"{path}: this file of the model is missing or unreadable") from error
     if checksum(content) != expected:
-        raise ModelError(f"{folder / name}: wrong checksum; the file is damaged or from another model")
+        raise ModelError(f"{path}: wrong checksum; the file is damaged or from another model")
+    return content

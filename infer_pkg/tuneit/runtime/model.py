@@ -1,30 +1,30 @@
 """A model folder, opened for use."""
 
-import os
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
 
 import numpy as np
 import tuneit_exported
 
-from tuneit.arranger.arranger import Generator
-from tuneit.arranger.band import BandGenerator
-from tuneit.arranger.features import ANY_GENRE
-from tuneit.arranger.redrawing import RollGenerator
 from tuneit.batch.files import PathLike, as_path
-from tuneit.errors import DeviceError, ModelError, UsageError, whole_number
+from tuneit.errors import DeviceError, TuneitError, UsageError, whole_number
 from tuneit.music.arrays import OnnxValue, Scores
 from tuneit.music.piano_roll import PHRASE_STEPS, PITCHES
 from tuneit.music.song import Song
-from tuneit.runtime.batching import BatchingSession
 from tuneit.runtime.classifier import Classifier, classes_of, played_phrases
 from tuneit.runtime.devices import Session, check_device, missing_for_cuda
 from tuneit.runtime.genres import match_genre
-from tuneit.runtime.manifest import HISTOGRAMS, ROLL, SHEET, SLOTS, Manifest, Network, read_manifest
-from tuneit.styles.format_1 import migrated_styles
-from tuneit.styles.style import Style, styles_from_json
+from tuneit.runtime.manifest import HISTOGRAMS, ROLL, SHEET, SLOTS, Manifest, Network, read_checked, read_manifest
+from tuneit.runtime.sessions import open_session
+
+# The arranger is imported when it is first used, since scoring needs none of it.
+if TYPE_CHECKING:
+    from tuneit.arranger.arranger import Generator
+    from tuneit.styles.style import Style
 
 SHIPPED = Path(tuneit_exported.__file__).parent
 PHRASE_SHAPE = (1, 2, PHRASE_STEPS, PITCHES)
@@ -49,26 +49,35 @@ class Model:
             raise UsageError(f"{self.folder}: this model has no generator")
         return match_genre(genre, self.manifest.generators)
 
-    def generator(self, target: str) -> Generator:
+    def generator(self, target: "str | Style") -> "Generator":
+        """For a genre, or for the style of a user's example."""
+        from tuneit.arranger.band import BandGenerator
+        from tuneit.arranger.redrawing import RollGenerator
+
+        if not isinstance(target, str):
+            return BandGenerator(self._band_for_any_style(), [target])
         genre = self.target(target)
         network = self.manifest.generators[genre]
         if network.encoding == ROLL:
             return RollGenerator(self._session(network))
         if network.encoding == SHEET:
-            return self.band(self.styles(genre))
-        number = network.genres.index(genre) + 1 if genre in network.genres else ANY_GENRE
-        return BandGenerator(self._session(network), self.styles(genre), number, genre)
+            return BandGenerator(self._band_for_any_style(), self.styles(genre), genre=genre)
+        band = BandGenerator(self._session(network), self.styles(genre), genre=genre)
+        return replace(band, genre_number=network.genres.index(genre) + 1) if genre in network.genres else band
 
-    def band(self, styles: list[Style]) -> BandGenerator:
-        """For styles that no network was trained on. The folder's own network plays them, or else the shipped one."""
+    def _band_for_any_style(self) -> Session:
+        """Of the folder's networks, the one that knows most genres; or else the shipped one."""
         owner = self if any(own.encoding == SLOTS for own in self.manifest.generators.values()) else shipped_model()
-        network = next(own for own in owner.manifest.generators.values() if own.encoding == SLOTS)
-        return BandGenerator(replace(owner, device=self.device, threads=self.threads)._session(network), styles)
+        bands = [own for own in owner.manifest.generators.values() if own.encoding == SLOTS]
+        network = max(bands, key=lambda band: len(band.genres))
+        return replace(owner, device=self.device, threads=self.threads)._session(network)
 
-    def styles(self, genre: str) -> list[Style]:
+    def styles(self, genre: str) -> list["Style"]:
         """A roll generator has none."""
         network = self.manifest.generators[self.target(genre)]
         if network.encoding == SHEET:
+            from tuneit.styles.format_1 import migrated_styles
+
             return migrated_styles(self._session(network).metadata["styles"], network.feel)
         return _styles(self.folder / network.styles, self.manifest.checksums[network.styles]) if network.styles else []
 
@@ -109,12 +118,28 @@ class Model:
             return replace(self, device="cuda")
         return self if self.device == "cuda" else replace(self, device="cpu", threads=1)
 
+    def for_one_song(self) -> "Model":
+        """Another core opens a transfer's networks while this one imports and reads. Only the paper's repay threads."""
+        if self.device == "cuda" or any(own.encoding == ROLL for own in self.manifest.generators.values()):
+            return self
+        model = self.for_batch(repays_gpu=False)
+
+        def open_networks() -> None:
+            with suppress(TuneitError):  # the transfer meets it too, and reports it
+                for name in ("band-melody", "keyboard-melody", "bars", "chords"):
+                    model.analysis_session(name)
+                model.judge()
+                model._band_for_any_style()
+
+        Thread(target=open_networks).start()
+        return model
+
     def _session(self, network: Network) -> Session:
         device = "cuda" if self.device == "cuda" else "cpu"
         if device == "cuda" and network.cpu_only:
             raise DeviceError(f"{self.folder / network.file}: has operators that CUDA lacks; use --device cpu")
         name = network.half_file if device == "cuda" and network.half_file else network.file
-        return _opener(os.getpid())(self.folder / name, self.manifest.checksums[name], device, self.threads)
+        return open_session(self.folder / name, self.manifest.checksums[name], device, self.threads)
 
 
 ModelLike = Model | PathLike | None
@@ -126,7 +151,10 @@ def load_model(folder: PathLike | None = None, device: str = "auto", threads: in
     if device == "cuda" and (fault := cuda_fault()):
         raise DeviceError(f"cannot use CUDA: {fault}")
     path = SHIPPED if folder is None else as_path(folder)
-    return Model(path, read_manifest(path), device, whole_number("threads", threads, least=0))
+    # Every file is checked as it is opened. A user's folder is also checked whole, before any work starts.
+    return Model(
+        path, read_manifest(path, checks_files=folder is not None), device, whole_number("threads", threads, least=0)
+    )
 
 
 @cache
@@ -151,24 +179,8 @@ def cuda_fault() -> str | None:
     return None
 
 
-@cache
-def _opener(_process: int) -> Callable[[Path, str, str, int], Session]:
-    """A forked process has none of its parent's threads, so it must neither use nor close its parent's sessions."""
-    return lru_cache(maxsize=32)(_open)
-
-
-def _open(path: Path, _checksum: str, device: str, threads: int) -> Session:
-    """The unused argument keeps a replaced file from getting a stale session."""
-    return (BatchingSession if device == "cuda" else Session)(_read(path), device, threads, str(path))
-
-
 @lru_cache(maxsize=32)
-def _styles(path: Path, _checksum: str) -> list[Style]:
-    return styles_from_json(_read(path))
+def _styles(path: Path, checksum: str) -> list["Style"]:
+    from tuneit.styles.style import styles_from_json
 
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise ModelError(f"{path}: {error.strerror}") from error
+    return styles_from_json(read_checked(path, checksum))

@@ -1,6 +1,6 @@
 """A band's notes on a grid that has triplets, each with the chord that it was played over."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,7 @@ BAND_NOTE = np.dtype(
 )
 
 
-@dataclass(frozen=True)
-class Strikes:
+class Strikes(NamedTuple):
     """The notes that one part plays together. Each array has one value a note, for notes in `by_part` order."""
 
     first: Indices  # the row of the strike's lowest note

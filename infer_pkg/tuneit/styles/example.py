@@ -10,7 +10,7 @@ from tuneit.analysis.melody import names_a_melody
 from tuneit.analysis.pulse import on_grid, recounted
 from tuneit.analysis.roles import find_roles
 from tuneit.errors import UsageError
-from tuneit.music.array_tools import distinct
+from tuneit.music.array_tools import distinct, is_in
 from tuneit.music.grid import bar_range
 from tuneit.music.instruments import instrument
 from tuneit.music.piano_roll import STEPS_PER_BEAT
@@ -54,5 +54,5 @@ def _has_ostinato_for_tune(analysis: Analysis) -> bool:
     moves = np.diff(tune["pitch"], prepend=tune["pitch"][0])
     rhythms[grid.bar[beat], grid.position[beat] * STEPS_PER_BEAT + step, np.sign(moves)] = 1
     figures = unit(rhythms[rhythms.any(axis=(1, 2))].reshape(-1, rhythms[0].size))
-    steps = np.isin(np.abs(moves), (1, 2)).mean()
+    steps = is_in(np.abs(moves), (1, 2)).mean()
     return bool(np.mean(figures @ unit(figures.sum(axis=0))) >= ONE_FIGURE and steps < FEW_STEPS)

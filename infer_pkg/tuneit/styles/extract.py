@@ -6,7 +6,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
 from tuneit.analysis.swing import STRAIGHT
-from tuneit.music.array_tools import distinct, joined, median
+from tuneit.music.array_tools import distinct, is_in, joined, median
 from tuneit.music.arrays import BandNotes, Features, Floats, Indices, Mask
 from tuneit.music.general_midi import CRASHES, KICKS
 from tuneit.music.instruments import instrument
@@ -107,7 +107,7 @@ def _levels(energy: Floats, usable: Mask, length: int) -> list[Mask]:
 def _passage(vectors: Features, steadiness: Floats, core: list[int], among: Mask, usable: Mask, length: int) -> Indices:
     """The run of bars that is steadiest, and most like all those of its level."""
     usual = vectors[:, among].mean(axis=1)
-    weights = np.where(np.isin(np.arange(len(vectors)), core), 1, 0.5)
+    weights = np.where(is_in(np.arange(len(vectors)), core), 1, 0.5)
     worth = weights @ (np.einsum("pbk,pk->pb", vectors, usual) + 0.3 * steadiness) * (among + 0.75 * (usable & ~among))
     length = min(length, len(worth))
     return np.arange(length) + np.convolve(worth, np.ones(length), "valid").argmax()
@@ -139,8 +139,8 @@ def _extra_hits(signatures: Signatures) -> Floats:
 def _fills(song: Transcription, signatures: Signatures, allowed: Mask) -> list[Bar]:
     """At best those that come before a crash."""
     drums, extra = signatures.vectors[DRUMS], _extra_hits(signatures)
-    notes = song.notes[(song.notes["part"] == DRUMS) & np.isin(song.notes["pitch"], CRASHES)]
-    arrives = np.isin((signatures.first_beats + signatures.bar_beats) * TICKS, notes["tick"])
+    notes = song.notes[(song.notes["part"] == DRUMS) & is_in(song.notes["pitch"], CRASHES)]
+    arrives = is_in((signatures.first_beats + signatures.bar_beats) * TICKS, notes["tick"])
     keeps_time = signatures.vectors[DRUMS, :, :KINDS].any(axis=1)
     worth = (
         (np.minimum(extra, 4) + 2 * arrives - 0.3 * np.maximum(extra - 8, 0))
@@ -171,7 +171,7 @@ def _assembled(
         first = signatures.first_beats[bar.row]
         notes["tick"] += (place * beats - first) * TICKS
         notes["part"] = renumbered[notes["part"]]
-        changed = np.isin(first + np.arange(beats + 1), (sheet.chords["tick"] + TICKS // 2) // TICKS)
+        changed = is_in(first + np.arange(beats + 1), (sheet.chords["tick"] + TICKS // 2) // TICKS)
         table[place] = bar.kind, bar.phase, changed[:31] @ 2 ** np.arange(len(changed[:31]))
         pieces.append(notes)
     notes = _without_strays(np.concatenate(pieces), len(bars))
@@ -186,7 +186,7 @@ def _assembled(
 def _without_strays(notes: BandNotes, bars: int) -> BandNotes:
     """Crashes that marked that song's sections, and single notes that a player of chords added to its tune."""
     notes = notes[by_part(notes)]
-    is_crash, strikes = (notes["part"] == DRUMS) & np.isin(notes["pitch"], CRASHES), Strikes.of(notes)
+    is_crash, strikes = (notes["part"] == DRUMS) & is_in(notes["pitch"], CRASHES), Strikes.of(notes)
     singles = np.bincount(notes["part"], strikes.size == 1) / np.maximum(
         np.bincount(notes["part"], strikes.rank == 0), 1
     )

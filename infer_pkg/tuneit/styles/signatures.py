@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
+from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import BandNotes, Features, Indices
 from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES, KICKS, SNARES, TOMS
 from tuneit.styles.band_notes import BASS, DRUMS, GRID, Strikes, by_part
@@ -14,7 +15,7 @@ from tuneit.styles.transcription import Transcription
 KINDS = 5
 KICK, SNARE, CYMBAL, TOM, OTHER = range(KINDS)
 DRUM_KINDS = np.select(
-    [np.isin(np.arange(128), own) for own in (KICKS, SNARES, HATS_AND_RIDES + CRASHES, TOMS)], range(4), OTHER
+    [is_in(np.arange(128), own) for own in (KICKS, SNARES, HATS_AND_RIDES + CRASHES, TOMS)], range(4), OTHER
 )
 # A bass note is the chord's own, a fifth, a third or something else; every pitched strike also counts as a strike.
 STRIKE = 4

@@ -8,7 +8,7 @@ from tuneit.analysis import roles
 from tuneit.analysis.analyse import Analysis
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet, lead_sheet
 from tuneit.analysis.pulse import recounted
-from tuneit.music.array_tools import joined, percentile
+from tuneit.music.array_tools import is_in, joined, percentile
 from tuneit.music.arrays import BandNotes, Indices, Ints, Mask, Notes
 from tuneit.music.general_midi import BASSES, KITS, PIANOS
 from tuneit.music.grid import Grid
@@ -47,7 +47,7 @@ class Transcription:
 def transcribe(analysis: Analysis) -> Transcription:
     analysis = recounted(analysis)
     song, sheet, role = analysis.song, lead_sheet(analysis), analysis.chart.notes["role"]
-    drums = song.notes[song.notes["drum"] & ~song.notes["muted"] & np.isin(song.notes["pitch"], KIT)]
+    drums = song.notes[song.notes["drum"] & ~song.notes["muted"] & is_in(song.notes["pitch"], KIT)]
     is_bass = _bass_line(song.pitched, role)
     is_free = (role >= roles.CHORDS) & ~is_bass & ~_with_the_tune(song.pitched, analysis.is_melody)
     players = {DRUMS: drums, BASS: song.pitched[is_bass]}
@@ -70,7 +70,7 @@ def transcribe(analysis: Analysis) -> Transcription:
 def _bass_line(notes: Notes, role: Indices) -> Mask:
     """In a broken chord only the lowest note is the bass, and in a stride every note that leaps up to a chord is."""
     is_low, low = role == roles.BASS, notes[role == roles.BASS]
-    if np.isin(low["program"], BASSES).all():
+    if is_in(low["program"], BASSES).all():
         return is_low
     floor = -highest_at(low["start"] + CHORD_SPREAD, low["start"] + 1.8, -low["pitch"], low["start"])
     follows = np.diff(low["start"], prepend=-np.inf) < 0.9

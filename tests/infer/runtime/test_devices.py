@@ -8,7 +8,8 @@ import pytest
 import tuneit
 from making import ODE
 from tuneit.runtime.devices import Session, missing_for_cuda, with_signed_bytes
-from tuneit.runtime.model import SHIPPED, _open, cuda_fault
+from tuneit.runtime.model import SHIPPED, cuda_fault
+from tuneit.runtime.sessions import _open
 
 
 @pytest.mark.skipif(not missing_for_cuda(), reason="this machine has a GPU")
@@ -40,7 +41,7 @@ def without_cudnn(monkeypatch):
     monkeypatch.setattr(onnxruntime.InferenceSession, "__init__", open_session)
     monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: None)
     monkeypatch.setattr("tuneit.runtime.model.missing_for_cuda", lambda: None)
-    monkeypatch.setattr("tuneit.runtime.model._opener", lambda _: _open)
+    monkeypatch.setattr("tuneit.runtime.sessions._opener", lambda _: _open)
     cuda_fault.cache_clear()
     yield
     cuda_fault.cache_clear()

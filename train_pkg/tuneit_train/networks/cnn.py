@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from tuneit.music.piano_roll import STEPS_PER_BEAT
+from tuneit.music.piano_roll import PHRASE_BEATS, STEPS_PER_BEAT
 from tuneit_train.networks.folding import OCTAVES, FoldedBlock, fold
 
 
@@ -21,7 +21,7 @@ class GenreNet(nn.Module):
         self.head = nn.Linear(features, classes)
 
     def features(self, roll: Tensor) -> Tensor:
-        cells = self.harmony(torch.relu(self.embed(fold(roll))))
+        cells = self.harmony(torch.relu(self.embed(fold(roll).flatten(0, 2)))).unflatten(0, (-1, PHRASE_BEATS, 12))
         beats = self.gather(torch.cat([cells.mean(dim=2), cells.amax(dim=2)], dim=2)).transpose(1, 2)
         for convolution in self.rhythm:
             beats = beats + convolution(torch.relu(beats))

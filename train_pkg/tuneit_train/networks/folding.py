@@ -3,15 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from tuneit.music.piano_roll import PITCHES, STEPS_PER_BEAT
+from tuneit.music.piano_roll import PHRASE_BEATS, PITCHES, STEPS_PER_BEAT
 
 OCTAVES = PITCHES // 12
 
 
 def fold(roll: Tensor) -> Tensor:
     """(batch, channels, steps, pitches) to (batch, beats, 12, channels x steps of a beat x octaves)."""
-    split = roll.unflatten(3, (OCTAVES, 12)).unflatten(2, (-1, STEPS_PER_BEAT))
-    return split.permute(0, 2, 5, 1, 3, 4).flatten(3)
+    # ONNX Runtime transposes fast only where one axis moves.
+    by_beat = roll.flatten(2).unflatten(2, (-1, STEPS_PER_BEAT * PITCHES)).transpose(1, 2)
+    return by_beat.flatten(2).unflatten(2, (-1, 12)).transpose(2, 3)
 
 
 class IntervalMix(nn.Module):
@@ -25,12 +26,12 @@ class IntervalMix(nn.Module):
         self.register_buffer("intervals", (torch.arange(12)[:, None] - torch.arange(12)) % 12, persistent=False)
 
     def forward(self, cells: Tensor) -> Tensor:
-        by_channel = cells.flatten(0, 1).permute(2, 0, 1)
-        return (by_channel @ self.kernel[:, self.intervals]).permute(1, 2, 0).reshape(cells.shape)
+        """(cells, width), in which each twelve rows are one moment's."""
+        return (cells.T.unflatten(1, (-1, 12)) @ self.kernel[:, self.intervals]).flatten(1).T
 
 
 class FoldedBlock(nn.Module):
-    """A residual block on (batch, beats, 12, width) that looks at other pitch classes and at neighbouring beats."""
+    """A residual block that looks at other pitch classes and at neighbouring beats of a phrase."""
 
     def __init__(self, width: int, dilation: int) -> None:
         super().__init__()
@@ -42,9 +43,10 @@ class FoldedBlock(nn.Module):
         self.out = nn.Linear(width, width)
 
     def forward(self, cells: Tensor) -> Tensor:
-        normed = self.norm(cells)
-        earlier, later = nn.functional.pad(normed, (0, 0, 0, 0, self.dilation, self.dilation)).chunk(2, dim=3)
-        nearby = torch.cat([earlier[:, : -2 * self.dilation], later[:, 2 * self.dilation :]], dim=3)
-        return cells + self.out(
-            torch.relu(self.here(torch.cat([normed, self.mix(normed)], dim=3)) + self.nearby(nearby))
-        )
+        """(batch x beats x 12, width). On a plain matrix, ONNX Runtime joins each product to its bias."""
+        normed, shift = self.norm(cells), 12 * self.dilation
+        earlier, later = normed.unflatten(0, (-1, 12 * PHRASE_BEATS)).chunk(2, dim=2)
+        earlier, later = (nn.functional.pad(own, (0, 0, n, -n)) for own, n in ((earlier, shift), (later, -shift)))
+        heard = torch.cat([normed, self.mix(normed), earlier.flatten(0, 1), later.flatten(0, 1)], dim=1)
+        weights = torch.cat([self.here.weight, self.nearby.weight], dim=1)
+        return cells + self.out(torch.relu(nn.functional.linear(heard, weights, self.here.bias)))
