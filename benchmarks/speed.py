@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from doc_tables import RESULTS, rewrite_docs
-from tuneit.runtime.bench import hardware_name
+from tuneit.bench.report import hardware_name
 from tuneit_train.json_files import write_json
 
 

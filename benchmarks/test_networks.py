@@ -10,8 +10,9 @@ import tuneit
 from tuneit.analysis.analyse import analyse
 from tuneit.analysis.lead_sheet import TICKS
 from tuneit.batch.sources import read_midi
+from tuneit.bench.report import SONG
+from tuneit.bench.stages import band_slots
 from tuneit.music.piano_roll import PHRASE_BEATS
-from tuneit.runtime.bench import SONG, band_slots
 from tuneit.runtime.classifier import played_phrases
 from tuneit.runtime.model import shipped_model
 from tuneit_train.data.dataset import Dataset

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from tuneit.api import Rewrite, chart, list_styles, piano_rolls, rewrite
     from tuneit.arranger.settings import Settings
     from tuneit.batch.auditioning import audition
+    from tuneit.batch.comparing import compare
+    from tuneit.batch.rendering import render_audio
     from tuneit.batch.scoring import score_many
-    from tuneit.batch.sidecars import compare, render_audio
     from tuneit.batch.transferring import Transfer, transfer, transfer_many
     from tuneit.genre.scores import Score, score
     from tuneit.runtime.model import Model, load_model
@@ -51,8 +52,9 @@ _MODULES = {
     "api": ("Rewrite", "chart", "list_styles", "piano_rolls", "rewrite"),
     "arranger.settings": ("Settings",),
     "batch.auditioning": ("audition",),
+    "batch.comparing": ("compare",),
+    "batch.rendering": ("render_audio",),
     "batch.scoring": ("score_many",),
-    "batch.sidecars": ("compare", "render_audio"),
     "batch.transferring": ("Transfer", "transfer", "transfer_many"),
     "genre.scores": ("Score", "score"),
     "runtime.model": ("Model", "load_model"),

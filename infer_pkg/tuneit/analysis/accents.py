@@ -9,7 +9,7 @@ from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Features, Floats, Indices, Ints, Mask, Notes, Times
 from tuneit.music.general_midi import CRASHES, HATS_AND_RIDES, KICKS, SNARES, SUSTAIN
 from tuneit.music.piano_roll import STEPS_PER_BEAT
-from tuneit.music.skyline import highest_at
+from tuneit.music.skyline import highest_in_frames
 from tuneit.music.song import Song, controller
 
 LAGS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
@@ -58,7 +58,7 @@ def accents(song: Song, times: Times) -> Features:
 
     top, bottom = most(pitch), 128 - most(128 - pitch)
     is_top, is_bottom = pitch == top[frame], pitch == bottom[frame]
-    floor = -highest_at(frame, stop, -pitch, np.arange(count))
+    floor = -highest_in_frames(frame, stop, -pitch, count)
     latest = np.maximum.accumulate(np.where(plays, np.arange(count), frame[0]))
     step_in = plays * np.diff(top[latest], prepend=top[latest[0]])
     gaps = np.diff(song.seconds(times), append=song.seconds(times[-1]) + 1)

@@ -24,7 +24,7 @@ from tuneit.music.keys import Key
 from tuneit.music.parts import part_names
 from tuneit.music.skyline import CHORD_SPREAD
 from tuneit.music.song import Song, require_notes
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 NO_MELODY = "none"
 FEWEST_MELODY_NOTES = 3  # for a part to be named as having the tune

@@ -1,5 +1,6 @@
 """How a chart's bars lie on a song: which bars it shows, and where in a bar each of its symbols falls."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from tuneit.analysis.written_chart import WrittenChart
 from tuneit.errors import UsageError
 from tuneit.music.arrays import Times
 from tuneit.music.chords import Change
-from tuneit.music.song import Song, groups
+from tuneit.music.song import Song
 
 
 class ChartedBars(NamedTuple):
@@ -32,13 +33,14 @@ class ChartedBars(NamedTuple):
         length, downbeat = 4 * bars.metre[0] / bars.metre[1], grid.bar_lines[first + 1]
         lead = np.searchsorted(bar, first + 1) - edges[0] if grid.free_time else downbeat - notes["start"][0]
         pickup = round(4 * lead) / 4 if lead <= 0.75 * length and last > first else 0.0
-        by_eighth, by_beat = groups(bar[beat]), groups(bar)
-        shown = range(first, last + 1)
+        by_eighth, by_beat = (
+            pairwise(own.searchsorted(np.arange(first, last + 2)).tolist()) for own in (bar[beat], bar)
+        )
         return ChartedBars(
             first,
             pickup,
-            [times[by_eighth[n]] for n in shown],
-            [grid.times[by_beat[n]] for n in shown],
+            [times[start:stop] for start, stop in by_eighth],
+            [grid.times[start:stop] for start, stop in by_beat],
             grid.bar_lines[last + 1],
         )
 

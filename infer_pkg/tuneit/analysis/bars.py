@@ -7,17 +7,20 @@ import numpy as np
 
 from tuneit.analysis.accents import frames_on_sixteenths, heard_notes, last_onset
 from tuneit.analysis.beats import grid_offset, is_free_time, track_beats
+from tuneit.analysis.markers import marked_chords
 from tuneit.analysis.networks import Networks, frame_scores, log_softmax
 from tuneit.music.array_tools import distinct, joined
 from tuneit.music.arrays import Indices, Scores, StepNotes
 from tuneit.music.grid import Grid, Metre, Signatures, beat_lengths, main_metre, metre_of, metres, written_grid
 from tuneit.music.piano_roll import STEPS_PER_BEAT, step_notes
+from tuneit.music.skyline import near
 from tuneit.music.song import Song
 from tuneit.music.viterbi import viterbi
 
 METRES = ((2, 4), (3, 4), (4, 4), (5, 4), (6, 4), (3, 8), (6, 8), (9, 8), (12, 8))
 HEARD_AS = {(2, 2): (4, 4), (3, 2): (6, 4)}
 FEWEST_BARS = 4
+MARKED_BARS = 0.75
 EXCERPT = 48  # quarter notes
 
 # In log-probability a sixteenth.
@@ -90,7 +93,7 @@ def _heard_signatures(
         is_stated and (len(set(own.values())) > 1 or like not in METRES or like == (5, 4)) and abs(offset) < 0.06
     )
     is_short = 4 * (last_onset(song) - song.pitched["start"][0]) < (FEWEST_BARS - 1) * max(sixteenths_in(written), 12)
-    if not wanted and (is_deliberate or is_short):
+    if not wanted and (is_deliberate or is_short or (is_stated and _has_symbols_on_bar_lines(song))):
         return as_written
     own_phase = round(4 * list(own)[-1]) % sixteenths_in(like) if like in METRES and not wanted else None
     # Whoever left a rest before the first note was probably thinking of the bar lines.
@@ -127,6 +130,18 @@ def _heard_signatures(
         if not n or bar != bars[n - 1] or downbeats[n] - downbeats[n - 1] != sixteenths_in(bar)
     ]
     return _from_the_start({offset + downbeats[n] / 4: bars[n] for n in changes})
+
+
+def _has_symbols_on_bar_lines(song: Song) -> bool:
+    """A lead sheet starts most of its bars with a chord symbol, and whoever wrote those knew where the bars were."""
+    times = np.array([time for time, _ in marked_chords(song)[0]])
+    if len(times) < FEWEST_BARS:
+        return False
+    lines = written_grid(song).bar_lines
+    lines = lines[(lines > times[0] - 1) & (lines < times[-1] + 1)]
+    is_marked = near(lines, times, 1 / 8)
+    # With a symbol on every beat, any bar lines would have one.
+    return bool(is_marked.sum() > max(MARKED_BARS * len(lines), len(times) / 2))
 
 
 def _excerpt(song: Song) -> Song | None:

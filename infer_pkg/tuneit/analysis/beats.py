@@ -83,11 +83,11 @@ def _best_path(strength: Scores, tempo: Scores, nearest: Indices) -> Indices:
     `tempo` scores the periods at each onset, and `nearest` is each frame's onset.
     """
     frames, shortest, longest = len(strength), int(PERIODS[0]), int(PERIODS[-1])
-    inertia = TEMPO_INERTIA * np.log(PERIODS)
+    inertia = TEMPO_INERTIA * np.log(PERIODS, dtype=np.float32)
     # leaving[t, p]: the best score of a path with a beat at frame t and its next beat PERIODS[p] later.
-    leaving, columns = np.zeros((frames, len(PERIODS))), np.arange(len(PERIODS))
+    leaving, columns = np.zeros((frames, len(PERIODS)), np.float32), np.arange(len(PERIODS))
     gain = np.column_stack([tempo[np.roll(nearest, period // 2), n] for n, period in enumerate(PERIODS)])
-    gain = gain + strength[:, None]
+    gain += strength[:, None]
     # Where a path that arrives at each frame of a block, by each period, left from.
     earlier = (np.arange(shortest)[:, None] + longest - PERIODS) * len(PERIODS) + columns
 

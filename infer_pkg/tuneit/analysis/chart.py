@@ -16,7 +16,7 @@ from tuneit.music.chord_symbols import harte, symbol
 from tuneit.music.grid import beat_lengths, metre_of
 from tuneit.music.parts import part_names
 from tuneit.music.piano_roll import STEPS_PER_BEAT
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 BARS_A_LINE = 4
 NOTE_VALUES = {2: "half", 4: "beat", 8: "eighth", 16: "sixteenth"}

@@ -5,7 +5,7 @@ import numpy as np
 from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Chroma, Features, Floats, Indices, Mask, Notes, Pitches, Times
 from tuneit.music.grid import Grid
-from tuneit.music.skyline import highest_at
+from tuneit.music.skyline import highest_in_frames
 
 PASSAGE_FRAMES = 65
 REGISTERS = (48, 60, 72)
@@ -39,9 +39,9 @@ def chord_features(notes: Notes, grid: Grid) -> Features:
     frame, classes = np.minimum(start + 0.2, count - 1).astype(int), pitch % 12
     start = np.maximum(start, frame)
     end = np.maximum(end, np.minimum(start + 0.4, frame + 1))
-    stop, frames = np.maximum(np.ceil(end - 0.3).astype(int), frame + 1), np.arange(count)
-    floor, ceiling = -highest_at(frame, stop, -pitch, frames), highest_at(frame, stop, pitch, frames)
-    deep = -highest_at(frame - 1, np.maximum(stop, frame + 4), -pitch, frames)
+    stop = np.maximum(np.ceil(end - 0.3).astype(int), frame + 1)
+    floor, ceiling = -highest_in_frames(frame, stop, -pitch, count), highest_in_frames(frame, stop, pitch, count)
+    deep = -highest_in_frames(frame - 1, np.maximum(stop, frame + 4), -pitch, count)
 
     def sounding(among: Mask | slice, until: Floats) -> Chroma:
         return np.sqrt(time_in_frames(start[among], until[among], classes[among], count))

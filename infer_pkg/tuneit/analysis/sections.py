@@ -81,8 +81,8 @@ def _boundaries(looks: Features, novelty: Floats) -> list[int]:
         rows = np.arange(first, min(first + FARTHEST_REPEAT, bars))
         low = max(first - FARTHEST_REPEAT, 0)
         products = np.pad(looks[rows] @ looks[low : first + 2 * FARTHEST_REPEAT].T, ((0, 0), (FARTHEST_REPEAT,) * 2))
-        others = (rows - low + FARTHEST_REPEAT)[:, None, None] + np.stack([lags, -lags])
-        alike[rows + 1] = products[np.arange(len(rows))[:, None, None], others]
+        diagonal = np.arange(len(rows)) * products.shape[1] + rows - low + FARTHEST_REPEAT
+        alike[rows + 1] = products.take(diagonal[:, None, None] + np.stack([lags, -lags]))
     sums = np.cumsum(alike, axis=0)
     worth = {}
     for length, cost in LENGTH_COSTS.items():
@@ -113,7 +113,7 @@ def _best_cuts(worth: dict[int, Floats], bars: int) -> list[int]:
     values = {length: own.tolist() for length, own in worth.items()}
     totals, lengths = [0.0], [0]
     for end in range(1, bars + 1):
-        total, length = max((totals[end - n] + own[end - n], n) for n, own in values.items() if n <= end)
+        total, length = max([(totals[end - n] + own[end - n], n) for n, own in values.items() if n <= end])
         totals.append(total)
         lengths.append(length)
     starts = [bars]

@@ -24,7 +24,7 @@ class Subdivision(NamedTuple):
 
 
 def find_subdivision(grid: Grid, notes: Notes, is_lead: Mask) -> Subdivision:
-    beat, phase = np.divmod(grid.in_beats(notes["start"]), 1)
+    phase, beat = np.modf(grid.in_beats(notes["start"]))
     beat = np.minimum(beat.astype(int), len(grid) - 1)
 
     def count(zone: tuple[float, float], among: Mask | bool = True, weights: Floats | None = None) -> Ints:

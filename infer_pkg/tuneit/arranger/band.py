@@ -50,7 +50,7 @@ class BandGenerator:
     genre: str | None = None  # None for a user's example
 
     def write(self, analysis: Analysis, settings: Settings) -> Written:
-        analysis, movements = self.cast(analysis, settings)
+        analysis, movements = self.movements(analysis, settings)
         main = movements[0][0]
         if settings.tempo == AUTO and DRUMS in main.parts:
             analysis = steadied(analysis)
@@ -92,7 +92,7 @@ class BandGenerator:
         is_all_new = settings.strength == 1 and not (kept & ~analysis.is_melody).any()
         return reharmonised(analysis, conventions.reharmonise * is_all_new, toward_jazz, keeps_written=True)
 
-    def cast(self, analysis: Analysis, settings: Settings) -> tuple[Analysis, list[tuple[Style, Mask]]]:
+    def movements(self, analysis: Analysis, settings: Settings) -> tuple[Analysis, list[tuple[Style, Mask]]]:
         """The song as the band counts it, and each movement's style and beats, from the longest."""
         styles = [style for style in self.styles if settings.style in (None, style.name)]
         counted = recounted(analysis)

@@ -5,9 +5,9 @@ Players vary a figure from bar to bar, so the network follows its example only l
 
 import numpy as np
 
-from tuneit.arranger.features import FIRST_LINK, NONE, PREVIOUS, REACH, UNISON, VALUES, NoteFeatures
+from tuneit.arranger.features import FIRST_LINK, NONE, PREVIOUS, REACH, UNISON, VALUES, NoteFeatures, candidate_degrees
 from tuneit.music.array_tools import is_in
-from tuneit.music.arrays import Indices, Pitches, Scores, Slots
+from tuneit.music.arrays import Indices, Scores, Slots
 from tuneit.styles.band_notes import BASS, Strikes
 
 # In log-probability.
@@ -31,9 +31,11 @@ def example_moves(slots: Slots, features: NoteFeatures, strikes: Strikes) -> Ind
     return np.where(in_line & ~(slots["opens"] & (move == UNISON)), move, NONE)
 
 
-def bass_leaning(slots: Slots, pitches: Pitches) -> Scores:
+def bass_leaning(slots: Slots) -> Scores:
     """Toward reaching the next chord by a semitone where the pattern did, and back to the pattern's register."""
-    example, away = slots["example"], (pitches - slots["next_bass"][:, None]) % 12
+    example, away = slots["example"], candidate_degrees(slots, slots["next_bass"])
     was_chromatic = example["closes"] & is_in((example["pitch"] - example["next_bass"]) % 12, (1, 11))
     approaches = (slots["closes"] & was_chromatic)[:, None] & ((away == 1) | (away == 11))
-    return ((SAME_APPROACH * approaches + STRAYING) * (slots["part"] == BASS)[:, None]).astype(np.float16)
+    leaning, is_bass = np.zeros(approaches.shape, np.float16), slots["part"] == BASS
+    leaning[is_bass] = SAME_APPROACH * approaches[is_bass] + STRAYING
+    return leaning

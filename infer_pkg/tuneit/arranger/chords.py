@@ -1,6 +1,7 @@
 """The chords that the band plays: the input's, without the details that belonged to its old accompaniment."""
 
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
@@ -22,12 +23,14 @@ def band_chords(analysis: Analysis, has_drums: bool) -> list[Change]:
     places, seconds = grid.in_beats(times), analysis.song.seconds(times)
     lengths, durations = np.diff(places, append=len(grid)), np.diff(seconds, append=np.inf)
     kept: list[Change] = []
-    for (time, chord), place, length, duration in zip(changes, places, lengths, durations, strict=True):
+    for (time, chord), place, length, duration in zip(
+        changes, places.tolist(), lengths.tolist(), durations.tolist(), strict=True
+    ):
         if not kept or not chord or chord.spelling or abs(place - round(place)) < 0.05:
             kept.append(Change(time, chord))
-        elif length >= PUSH or (np.ceil(place) < place + length - 0.05 and duration < 2 * SHORTEST_OFFBEAT_CHORD):
-            kept.append(Change(float(grid.times[int(np.ceil(place))]), chord))
-        elif duration >= SHORTEST_OFFBEAT_CHORD or np.ceil(place) < place + length - 0.05:
+        elif length >= PUSH or (ceil(place) < place + length - 0.05 and duration < 2 * SHORTEST_OFFBEAT_CHORD):
+            kept.append(Change(float(grid.times[ceil(place)]), chord))
+        elif duration >= SHORTEST_OFFBEAT_CHORD or ceil(place) < place + length - 0.05:
             kept.append(Change(time, chord))
     lengths = np.diff(grid.in_beats(np.array([time for time, _ in kept])), append=len(grid))
     chords = [None, *(chord for _, chord in kept), None]
@@ -36,7 +39,7 @@ def band_chords(analysis: Analysis, has_drums: bool) -> list[Change]:
             is_line = length >= (FOR_A_BAND if has_drums else FOR_A_PIANIST) and _passes(
                 chords[n - 1], chord, chords[n + 1]
             )
-            chords[n] = chord if is_line else chord._replace(bass=chord.root)
+            chords[n] = chord if is_line or chord.bass == chord.root else chord._replace(bass=chord.root)
     if not has_drums:
         _smooth_bass(chords, is_in(np.array([time for time, _ in kept]), grid.bar_lines[list(analysis.sections)]))
     played = [Change(time, chord) for (time, _), chord in zip(kept, chords[1:-1], strict=True)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.arranger.conventions import Ending
-from tuneit.arranger.features import REACH, TONES, NoteFeatures
+from tuneit.arranger.features import TONES, NoteFeatures, by_degree, candidate_degrees
 from tuneit.arranger.form import Form
 from tuneit.arranger.rules import Rules
 from tuneit.music.array_tools import is_in, joined
@@ -21,8 +21,7 @@ SHORTEST_FLOURISH = 2  # beats
 def ending_rules(rules: Rules, slots: Slots, features: NoteFeatures, beat: int) -> Rules:
     """Only chord tones: a colour that passes in the groove would here change the song's last harmony."""
     rows, allowed = np.flatnonzero(slots["tick"] >= beat * TICKS), rules.allowed.copy()
-    degrees = ((slots["pitch"] - slots["root"])[rows, None] + np.arange(-REACH, REACH + 1)) % 12
-    allowed[rows] &= np.take_along_axis(features.classes[rows, TONES] > 0, degrees, axis=1)
+    allowed[rows] &= by_degree(features.classes[rows, TONES] > 0, candidate_degrees(slots[rows], slots["root"][rows]))
     return replace(rules, allowed=allowed)
 
 

@@ -1,8 +1,9 @@
 """What the network is told about each slot. It then scores the pitches within an octave of the slot's example."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuneit.analysis.lead_sheet import TICKS, LeadSheet
 from tuneit.music.array_tools import joined
@@ -14,6 +15,7 @@ from tuneit.styles.style import Part
 
 REACH = 12
 CANDIDATES = 2 * REACH + 1
+CANDIDATE_DEGREES = (np.arange(12)[:, None] + np.arange(-REACH, REACH + 1)) % 12  # by the example's degree
 VALUES = 64  # of each category
 NONE, UNISON = VALUES - 1, VALUES // 2 - 1  # among the values of an interval
 # The earlier notes that a pitch depends on. The anchor is the lowest of its strike or, for that one, the bass.
@@ -100,10 +102,19 @@ def note_features(slots: Slots, sheet: LeadSheet, parts: dict[int, Part], genre:
     cells = np.arange(len(slots))[:, None] * 12 + tune % 12
     in_tune = np.bincount(cells.ravel(), np.minimum(overlap, 1).ravel(), len(slots) * 12).reshape(-1, 12)
     sets = chords["tones"][chord], after["tones"], SCALES[sheet.scales[slots["tick"] // TICKS]], np.minimum(in_tune, 1)
-    classes = np.take_along_axis(
-        np.stack(sets, axis=1, dtype=np.float32), (root[:, None, None] + np.arange(12)) % 12, axis=2
-    )
-    return NoteFeatures(np.column_stack(columns), classes, links, chord, tune, overlap, sheet.is_written)
+    from_root = CANDIDATE_DEGREES[root, :12]
+    classes = np.stack([by_degree(own, from_root) for own in sets], axis=1, dtype=np.float32)
+    return NoteFeatures(np.array(columns).T.copy(), classes, links, chord, tune, overlap, sheet.is_written)
+
+
+def candidate_degrees(slots: Slots, tonic: Pitches) -> Ints:
+    """(slots, candidates): the semitones of each above a pitch class."""
+    return CANDIDATE_DEGREES[(slots["pitch"] - tonic) % 12]
+
+
+def by_degree(table: Mask | Floats, degrees: Ints) -> NDArray[Any]:
+    """Looks each row of `degrees` up in its own row of twelve."""
+    return table.take(degrees + 12 * np.arange(len(table))[:, None])
 
 
 def _links(slots: Slots, strikes: Strikes) -> Indices:

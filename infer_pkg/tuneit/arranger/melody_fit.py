@@ -48,13 +48,15 @@ class MelodyFit(NamedTuple):
         return MelodyFit(weights, weights @ MISFIT.T, struck @ CLASHES.T)
 
     def misfit(self, chord: Chord, start: float, end: float) -> float:
-        return self.misfits.item(round(2 * end), chord.row) - self.misfits.item(round(2 * start), chord.row)
+        return _between(self.misfits, chord.row, start, end)
 
     def strong_clashes(self, chord: Chord, start: float, end: float) -> float:
-        return self.clashes.item(round(2 * end), chord.row) - self.clashes.item(round(2 * start), chord.row)
+        return _between(self.clashes, chord.row, start, end)
 
     def weight(self, pitch_class: int, start: float, end: float) -> float:
         """How much the tune leans on it."""
-        return self.weights.item(round(2 * end), pitch_class % 12) - self.weights.item(
-            round(2 * start), pitch_class % 12
-        )
+        return _between(self.weights, pitch_class % 12, start, end)
+
+
+def _between(totals: Floats, column: int, start: float, end: float) -> float:
+    return totals.item(round(2 * end), column) - totals.item(round(2 * start), column)

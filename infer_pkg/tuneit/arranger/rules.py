@@ -6,8 +6,18 @@ import numpy as np
 
 from tuneit.analysis.lead_sheet import TICKS
 from tuneit.arranger.character import bass_leaning, example_moves
-from tuneit.arranger.features import ANCHOR, CANDIDATES, PREVIOUS, REACH, SCALE, TONES, NoteFeatures
-from tuneit.music.arrays import Indices, Mask, Pitches, Scores, Slots
+from tuneit.arranger.features import (
+    ANCHOR,
+    CANDIDATES,
+    PREVIOUS,
+    REACH,
+    SCALE,
+    TONES,
+    NoteFeatures,
+    by_degree,
+    candidate_degrees,
+)
+from tuneit.music.arrays import Indices, Ints, Mask, Pitches, Scores, Slots
 from tuneit.music.chords import CHORD_TONES, MAJOR
 from tuneit.music.instruments import instrument
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, Strikes
@@ -37,10 +47,10 @@ class Rules:
 
 def find_rules(slots: Slots, features: NoteFeatures, parts: dict[int, Part]) -> Rules:
     pitches, strikes = slots["pitch"][:, None] + np.arange(-REACH, REACH + 1), Strikes.of(slots)
-    degrees, is_bass = (pitches - slots["root"][:, None]) % 12, slots["part"] == BASS
-    in_chord = np.take_along_axis(features.classes[:, TONES] > 0, degrees, axis=1)
+    degrees, is_bass = candidate_degrees(slots, slots["root"]), slots["part"] == BASS
+    in_chord = by_degree(features.classes[:, TONES] > 0, degrees)
     in_range = _in_range(slots, pitches, parts)
-    fits, passing = _consonance(slots, features, strikes, pitches, in_chord)
+    fits, passing = _consonance(slots, features, strikes, degrees, in_chord)
     allowed = in_range & (fits | passing) & ~_against_tune(slots, features)
 
     # The bass states each chord, though a line in motion may arrive on the third of one that was only heard.
@@ -48,16 +58,14 @@ def find_rules(slots: Slots, features: NoteFeatures, parts: dict[int, Part]) -> 
     may_invert = is_moving & (slots["bass"] == slots["root"]) & (not features.is_written)
     on_third = may_invert[:, None] & allowed & in_chord & ((degrees == 3) | (degrees == 4))
     states = is_bass & slots["opens"]
-    allowed[states] = (in_range & (pitches % 12 == slots["bass"][:, None]) | on_third)[states]
+    allowed[states] = (in_range & (candidate_degrees(slots, slots["bass"]) == 0) | on_third)[states]
 
     anchor, is_upper = features.links[:, ANCHOR], strikes.rank > 0
     over_bass = np.where(slots["pitch"] > slots["pitch"][anchor], anchor, -1)
     is_pianist = all(n in parts and instrument(parts[n].program).family == "Piano" for n in (BASS, ACCOMPANIMENT))
     within_hand = np.where(is_pianist & is_upper & (slots["part"] == ACCOMPANIMENT), anchor, -1)
     above = np.where(is_upper, features.links[:, PREVIOUS], over_bass)
-    return Rules(
-        allowed, passing, above, within_hand, example_moves(slots, features, strikes), bass_leaning(slots, pitches)
-    )
+    return Rules(allowed, passing, above, within_hand, example_moves(slots, features, strikes), bass_leaning(slots))
 
 
 def _in_range(slots: Slots, pitches: Pitches, parts: dict[int, Part]) -> Mask:
@@ -69,7 +77,7 @@ def _in_range(slots: Slots, pitches: Pitches, parts: dict[int, Part]) -> Mask:
 
 
 def _consonance(
-    slots: Slots, features: NoteFeatures, strikes: Strikes, pitches: Pitches, in_chord: Mask
+    slots: Slots, features: NoteFeatures, strikes: Strikes, degrees: Ints, in_chord: Mask
 ) -> tuple[Mask, Mask]:
     """The candidates that can stand, and those that can only pass."""
     tones, scale = (features.classes[:, own] > 0 for own in (TONES, SCALE))
@@ -77,19 +85,16 @@ def _consonance(
     for degree, rival in RIVALS:
         wrong[:, degree] |= tones[:, rival] & ~tones[:, degree]
     # A tension is a note of the scale that does not lean on the chord tone below it.
-    is_wrong, is_tension = (
-        np.take_along_axis(own, (pitches - slots["root"][:, None]) % 12, axis=1)
-        for own in (wrong, scale & ~wrong & ~np.roll(tones, 1, axis=1))
-    )
+    is_wrong, is_tension = (by_degree(own, degrees) for own in (wrong, scale & ~wrong & ~np.roll(tones, 1, axis=1)))
     example, is_bass = slots["example"], slots["part"] == BASS
     was_foreign = ~CHORD_TONES[12 * example["quality"].astype(int) + example["root"], example["pitch"] % 12]
     # A sixth makes a major triad its relative minor's seventh chord.
-    is_tension &= (slots["quality"] != MAJOR)[:, None] | ((pitches - slots["root"][:, None]) % 12 != 9)
+    is_tension &= (slots["quality"] != MAJOR)[:, None] | (degrees != 9)
     fits = in_chord | (is_tension & (~is_bass & (was_foreign | (strikes.size > 2)))[:, None])
 
     can_pass = (strikes.size == 1) & (strikes.until <= TICKS) & (is_bass | was_foreign)
     # The last bass note of a chord leads to the next one's, which it may do from a semitone away whatever it is.
-    away, leads_on = np.abs((pitches - slots["next_bass"][:, None] + 6) % 12 - 6), is_bass & slots["closes"]
+    away, leads_on = np.abs(candidate_degrees(slots, slots["next_bass"] - 6) - 6), is_bass & slots["closes"]
     has_way_on = np.where(leads_on[:, None], (away == 1) | ((away == 2) & ~is_wrong), ~is_wrong)
     return fits, can_pass[:, None] & has_way_on & ~fits
 

@@ -39,9 +39,8 @@ def audition(
     analysis = analyse(song, model, wishes, load_chart(chart and as_path(chart)))
     passage = chorus(analysis) if bars is None else bar_range(bars, analysis.grid, song.name)
 
-    options = [word for wish in wishes for word in ("--melody-track", str(wish))] + ["--chart", str(chart)] * bool(
-        chart
-    )
+    options = [word for wish in wishes for word in ("--melody-track", str(wish))]
+    options += ["--chart", str(chart)] * bool(chart)
     options += ["--model", str(model.folder)] * (model.folder != SHIPPED)
     song_name = "song.mid" if path is None else f"./{path}" if str(path).startswith("-") else str(path)
     takes = [
@@ -55,12 +54,6 @@ def audition(
         for style in [own.name for own in model.styles(genre) if genres] or [""]
     ]
     work = partial(take_data, analysis=analysis, model=model.for_batch(repays_gpu=False), bars=passage)
-    write_atomically(
-        page,
-        audition_page(
-            analysis,
-            passage,
-            parallel_map(work, takes, 1 if model.device == "cuda" or START_METHOD != "fork" else None, chunk=4),
-        ),
-    )
+    jobs = None if model.device != "cuda" and START_METHOD == "fork" else 1
+    write_atomically(page, audition_page(analysis, passage, parallel_map(work, takes, jobs, chunk=4)))
     return page

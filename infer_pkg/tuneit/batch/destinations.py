@@ -11,7 +11,7 @@ from tuneit.batch.sources import read_midi
 from tuneit.batch.stamp import check_not_stale, is_stamped
 from tuneit.errors import MidiError, TuneitError, UsageError
 from tuneit.music.song import Song
-from tuneit.report.text import folded
+from tuneit.music.text import folded
 
 
 class Job(NamedTuple):

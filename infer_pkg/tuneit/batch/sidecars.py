@@ -1,21 +1,18 @@
 """The files that can go beside a transfer's MIDI file: its comparison page and its audio."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tuneit.arranger.settings import Settings, choices
-from tuneit.batch.files import PathLike, atomic_path, check_output, output_path, write_atomically
-from tuneit.batch.sources import Source, name_of, path_of, read_bytes, read_midi
-from tuneit.batch.stamp import check_not_stale, is_stamped, make_stamp, stamped_target
+from tuneit.arranger.settings import Settings
+from tuneit.batch.comparing import PAGE, compare, page_stamp
+from tuneit.batch.files import check_output
+from tuneit.batch.rendering import SOUND, audio_stamp, render_audio
+from tuneit.batch.sources import read_midi
+from tuneit.batch.stamp import check_not_stale, is_stamped
 from tuneit.batch.transferring import Transfer
 from tuneit.errors import UsageError
-from tuneit.midi.read import parse_midi
-from tuneit.music.song import Song
-from tuneit.report.audio import find_synthesiser, render
-from tuneit.runtime.model import Model, ModelLike, as_model
-
-PAGE, SOUND = ".html", ".wav"
+from tuneit.report.audio import find_synthesiser
+from tuneit.runtime.model import Model
 
 
 class Sidecars(NamedTuple):
@@ -49,47 +46,5 @@ class Sidecars(NamedTuple):
 
     def _is_current(self, path: Path, result: Transfer, model: Model) -> bool:
         if path.suffix == PAGE:
-            return is_stamped(path, _page_stamp([read_midi(result.input), read_midi(result.output)], model))
-        return is_stamped(path, _audio_stamp(read_midi(result.output), find_synthesiser(self.soundfont)[1]))
-
-
-def compare(
-    first: Source,
-    second: Source,
-    output: PathLike | None = None,
-    *,
-    melody_track: Iterable[str | int] | str | int | None = None,
-    model: ModelLike = None,
-    force: bool = False,
-) -> Path:
-    """Write the page, by default beside `second`, and return its path."""
-    from tuneit.report.comparison import comparison_page  # here, because most transfers need no page
-
-    original, content, model = read_midi(first), read_bytes(second), as_model(model)
-    songs = [original, parse_midi(content, name_of(second))]
-    if not (output or path_of(second)):
-        raise UsageError("a page of a song from memory needs an output")
-    beside = Path(songs[1].name).with_suffix(PAGE)
-    page = output_path(output, beside.name) if output else beside
-    check_output(page, filter(None, map(path_of, (first, second))), force)
-    html = comparison_page(songs, model, stamped_target(content), choices("melody_track", melody_track))
-    write_atomically(page, html + b"<!-- %s -->\n" % _page_stamp(songs, model))
-    return page
-
-
-def render_audio(midi: Source, output: PathLike, *, soundfont: PathLike | None = None, force: bool = False) -> None:
-    """Write a 16-bit stereo WAV, as loud as it can be without clipping."""
-    program, font = find_synthesiser(soundfont)
-    song = read_midi(midi)
-    sound = output_path(output, Path(song.name).stem + SOUND)
-    check_output(sound, filter(None, (path_of(midi), font)), force)
-    with atomic_path(sound) as partial, partial.open("wb") as file:
-        render(song, program, font, file, _audio_stamp(song, font))
-
-
-def _page_stamp(songs: list[Song], model: Model) -> bytes:
-    return make_stamp(songs, model.identity)
-
-
-def _audio_stamp(song: Song, font: Path) -> bytes:
-    return make_stamp([song], font.name, font.stat().st_size)
+            return is_stamped(path, page_stamp([read_midi(result.input), read_midi(result.output)], model))
+        return is_stamped(path, audio_stamp(read_midi(result.output), find_synthesiser(self.soundfont)[1]))

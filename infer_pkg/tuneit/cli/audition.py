@@ -5,7 +5,7 @@ import typer
 
 import tuneit
 from tuneit.cli.shell import ChartOption, ForceOption, MelodyOption, ModelOption, source_of
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 
 def audition(

@@ -6,7 +6,7 @@ import typer
 import tuneit
 from tuneit.cli.shell import DeviceOption, JsonOption, ModelOption
 from tuneit.cli.tables import markdown_table
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 
 def bench(
@@ -17,7 +17,7 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Measure each network's latency and throughput, and the stages of one whole song."""
-    from tuneit.runtime.bench import measure
+    from tuneit.bench.report import measure
 
     report = measure(tuneit.load_model(model, device, threads), seconds)
     if as_json:
@@ -26,12 +26,6 @@ def bench(
     for name in ("hardware", "provider", "threads", "onnxruntime"):
         print(printable(f"{name:12} {report[name]}"))
     print(f"cold start   {report['cold_start_ms']} ms for a new process to load the model and every network")
-    for rows in (report["networks"], [report["song"]] if report["song"] else []):
-        if rows:
-            print(
-                "\n"
-                + markdown_table(
-                    [name.replace("_", " ") for name in rows[0]],
-                    [["" if value is None else value for value in row.values()] for row in rows],
-                )
-            )
+    for rows in filter(None, (report["networks"], report["song"] and [report["song"]], report["stages"])):
+        cells = [["" if value is None else value for value in row.values()] for row in rows]
+        print("\n" + markdown_table([name.replace("_", " ") for name in rows[0]], cells))

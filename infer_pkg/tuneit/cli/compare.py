@@ -5,7 +5,7 @@ import typer
 
 import tuneit
 from tuneit.cli.shell import DeviceOption, ForceOption, MelodyOption, ModelOption, source_of
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 
 def compare(
@@ -18,15 +18,5 @@ def compare(
     force: ForceOption = False,
 ) -> None:
     """Write a page that shows and plays two songs side by side. It works offline."""
-    print(
-        printable(
-            tuneit.compare(
-                source_of(first),
-                source_of(second),
-                output,
-                melody_track=melody_track,
-                model=tuneit.load_model(model, device),
-                force=force,
-            )
-        )
-    )
+    songs, loaded = (source_of(first), source_of(second)), tuneit.load_model(model, device)
+    print(printable(tuneit.compare(*songs, output, melody_track=melody_track, model=loaded, force=force)))

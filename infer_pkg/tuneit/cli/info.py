@@ -7,7 +7,7 @@ import typer
 import tuneit
 from tuneit.cli.shell import JsonOption, ModelOption, source_of
 from tuneit.cli.tables import markdown_table
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 
 def info(

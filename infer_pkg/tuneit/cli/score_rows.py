@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
 from tuneit.genre.scores import Score
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 from tuneit.runtime.classifier import likeliest
 
 Row = dict[str, Any]

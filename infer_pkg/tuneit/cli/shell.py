@@ -14,7 +14,7 @@ import typer
 import tuneit
 from tuneit.batch.files import all_midi_files, atomic_path, check_output, output_path
 from tuneit.errors import TuneitError, UsageError
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 if TYPE_CHECKING:
     from tuneit.batch.sources import Source

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

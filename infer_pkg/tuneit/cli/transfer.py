@@ -25,7 +25,7 @@ from tuneit.cli.shell import (
     source_of,
 )
 from tuneit.errors import MidiError, TuneitError, UsageError
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 if TYPE_CHECKING:
     from tuneit import Model, Settings, Transfer

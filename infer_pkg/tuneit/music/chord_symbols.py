@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tuneit.music.chords import QUALITIES, TENSIONS, Chord
+from tuneit.music.chords import AUGMENTED, DOMINANT, MAJOR, MAJOR_SEVENTH, QUALITIES, TENSIONS, Chord
 from tuneit.music.keys import NOTE_NAME, PLAIN_SIGNS, Key, fifths_of, note_name, pitch_class
 
 NO_CHORD = "N.C."
@@ -80,6 +80,7 @@ def _shape(words: list[tuple[str, str]]) -> tuple[int, tuple[str, ...]] | None:
     return quality, tuple(name for name in TENSIONS if name in tensions)
 
 
+@lru_cache(maxsize=1024)
 def symbol(chord: Chord | None, key: Key) -> str:
     if chord is None:
         return NO_CHORD
@@ -90,15 +91,10 @@ def symbol(chord: Chord | None, key: Key) -> str:
     if tensions:
         added = ["add" * tension.isdigit() + tension for tension in tensions]
         suffix += f"({','.join(added)})" if suffix or not added[0].startswith("add") or len(added) > 1 else added[0]
-    return (
-        root
-        + suffix
-        + (
-            f"/{note_name(chord.bass, fifths_of(root) - 6 + (chord.quality in (0, 2, 3, 9)) * 2)}"
-            if chord.bass != chord.root
-            else ""
-        )
-    )
+    if chord.bass == chord.root:
+        return root + suffix
+    flats = 4 if chord.quality in (MAJOR, DOMINANT, MAJOR_SEVENTH, AUGMENTED) else 6
+    return f"{root}{suffix}/{note_name(chord.bass, fifths_of(root) - flats)}"
 
 
 def harte(chord: Chord | None, key: Key) -> str:

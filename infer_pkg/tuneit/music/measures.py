@@ -3,10 +3,11 @@
 import numpy as np
 
 from tuneit.music.arrays import Chroma, PianoRoll, StepNotes
-from tuneit.music.piano_roll import SOUNDING, piano_roll
+from tuneit.music.piano_roll import PITCHES, SOUNDING, piano_roll
 from tuneit.music.skyline import TOP_VOICE_FLOOR, highest_at
 
 HARMONY_WINDOW, HARMONY_STRIDE = 8, 4
+BY_CLASS = np.tile(np.eye(12, dtype=np.float32), (HARMONY_STRIDE * PITCHES // 12, 1))
 
 
 def harmony_kept(before: StepNotes, after: StepNotes) -> float:
@@ -33,5 +34,5 @@ def top_voice(notes: StepNotes) -> StepNotes:
 
 
 def _windowed_chroma(roll: PianoRoll) -> Chroma:
-    per_stride = roll[SOUNDING].reshape(-1, HARMONY_STRIDE * roll.shape[2] // 12, 12).sum(axis=1, dtype=np.float32)
+    per_stride = roll[SOUNDING].reshape(-1, HARMONY_STRIDE * roll.shape[2]).astype(np.float32) @ BY_CLASS
     return per_stride[:-1] + per_stride[1:]

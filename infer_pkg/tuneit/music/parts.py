@@ -10,7 +10,7 @@ from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Mask, Notes
 from tuneit.music.general_midi import CHANNELS, PERCUSSIVE, instrument_name
 from tuneit.music.song import Song
-from tuneit.report.text import folded
+from tuneit.music.text import folded
 
 CHANNEL = re.compile(r"ch(?:an(?:nel)?)?[ .:=_-]*(\d+)")
 

@@ -1,5 +1,6 @@
 """The output's first track: the input's own events, with the chart's bars, key, chords and sections."""
 
+from functools import lru_cache
 from typing import Any
 
 import mido
@@ -53,11 +54,14 @@ def conductor_events(analysis: Analysis, timing: Timing | None) -> list[Event]:
     # Of those before the start of the file, only the last is heard.
     early = [marker for marker in markers[::-1] if marker[0] <= 0 and not marker[1].startswith("Section")][1:]
     events += [
-        (max(time, 0.0), mido.MetaMessage("marker", text=text.encode().decode("latin-1")))
-        for time, text in markers
-        if time < song.length and (time, text) not in early
+        (max(time, 0.0), _marker(text)) for time, text in markers if time < song.length and (time, text) not in early
     ]
     return sorted(events, key=lambda event: event[0])
+
+
+@lru_cache(maxsize=1024)
+def _marker(text: str) -> Any:
+    return mido.MetaMessage("marker", text=text.encode().decode("latin-1"))
 
 
 def _outdated_chords(analysis: Analysis) -> set[int]:

@@ -1,6 +1,7 @@
 """Gives the input's notes the band's swing and, in a strict style, puts the melody on the beat's subdivisions."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,10 +26,14 @@ class Timing:
     # Times after the swing, and how much further the melody moves at each.
     snaps: tuple[Times, Times] = field(default_factory=lambda: (np.zeros(1), np.zeros(1)))
 
+    @cached_property
+    def _swing(self) -> tuple[Times, Times]:
+        """Each step's time in the input, and how far it moves."""
+        before, after = map(self.analysis.grid.step_times, (self.before, self.after))
+        return before, after - before
+
     def move(self, times: Times, with_melody: bool = True) -> Times:
-        grid = self.analysis.grid
-        knots = grid.step_times(self.before)
-        swung = times + to_grain(np.interp(times, knots, grid.step_times(self.after) - knots))
+        swung = times + to_grain(np.interp(times, *self._swing))
         return np.maximum(swung + with_melody * np.interp(swung, *self.snaps), 0)
 
     def move_notes(self, notes: Notes, with_melody: bool = True) -> Notes:

@@ -25,12 +25,12 @@ from tuneit.music.instruments import instrument
 from tuneit.music.parts import chosen_notes
 from tuneit.music.skyline import on_top
 from tuneit.music.song import Song, in_order, make_controls
+from tuneit.music.text import folded
 from tuneit.performance.balance import pans, volumes
 from tuneit.performance.conductor import conductor_events
 from tuneit.performance.expression import FIXED_PITCH, has_bends, melody_expression
 from tuneit.performance.leads import PIANO, lead_instrument
 from tuneit.performance.timing import TIME_GRAIN, Timing, to_grain
-from tuneit.report.text import folded
 from tuneit.styles.style import Part
 
 CHORDAL_MELODY = 0.1  # with more of its notes than this under others, a tune needs a keyboard
@@ -81,12 +81,8 @@ def build_song(tracks: dict[str, Notes], written: Written, kept: Mask) -> Song:
             own.append(_pedalling(written.form, timing))
         own.append(make_controls(closing, CONTROL_CHANGE, SUSTAIN, 0))
         messages, channel = joined(*own), DRUM_CHANNEL if name == DRUMS else free.pop(0)
-        played["program"], played["channel"], played["track"], played["drum"] = (
-            part.program,
-            channel,
-            track,
-            name == DRUMS,
-        )
+        played["program"], played["drum"] = part.program, name == DRUMS
+        played["channel"], played["track"] = channel, track
         messages["channel"], messages["track"] = channel, track
         notes.append(played)
         controls.append(messages[messages["time"] <= closing])
@@ -105,7 +101,8 @@ def _part_for(name: str, notes: Notes, written: Written) -> Part:
 def pass_through(analysis: Analysis, kept: Mask, first_track: int = 1, timing: Timing | None = None) -> Song:
     """A song of the kept notes alone, with their channels' controls and the input's tempo map, markers and lyrics."""
     song = analysis.song
-    events = [event for event in conductor_events(analysis, timing) if kept.any() or event[1].type != "sysex"]
+    events = conductor_events(analysis, timing)
+    events = events if kept.any() else [event for event in events if event[1].type != "sysex"]
     passed = on_general_midi(replace(song, notes=song.notes[kept], events=events))
     notes, controls = passed.notes, passed.controls
     numbers, notes["track"] = np.unique(notes["track"], return_inverse=True)

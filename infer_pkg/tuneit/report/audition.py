@@ -14,9 +14,9 @@ from tuneit.arranger.settings import Settings
 from tuneit.midi.parts import find_parts
 from tuneit.music.arrays import Times
 from tuneit.music.piano_roll import STEPS_PER_BEAT
+from tuneit.music.text import printable
 from tuneit.report.assemble import HERE, assemble
 from tuneit.report.song_data import our_melody, song_data
-from tuneit.report.text import printable
 from tuneit.runtime.model import Model
 
 CHORUS = re.compile(r"\W*(chorus|refrain)", re.IGNORECASE)

@@ -13,8 +13,8 @@ from tuneit.music.chord_symbols import symbol
 from tuneit.music.general_midi import BASSES
 from tuneit.music.parts import is_percussion, part_names
 from tuneit.music.song import Song
+from tuneit.music.text import printable
 from tuneit.report.assemble import playable
-from tuneit.report.text import printable
 
 OUR_ROLES = {"Accompaniment": "chords", "Bass": "bass", "Fills": "fills"}
 

@@ -16,11 +16,8 @@ from tuneit.music.arrays import OnnxValue
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
 FATAL_ONLY = 4
-CAST_TO, UINT8, INT8 = (
-    b"\n\x02to\x18%c\xa0\x01\x02",
-    2,
-    3,
-)  # a Cast's attribute as ONNX stores it, and two of its values
+# A Cast's attribute as ONNX stores it, and two of its values.
+CAST_TO, UINT8, INT8 = b"\n\x02to\x18%c\xa0\x01\x02", 2, 3
 # The exhaustive search for convolution algorithms takes longer than a song does.
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from tuneit.errors import UsageError
-from tuneit.report.text import folded
+from tuneit.music.text import folded
 
 OTHER_SPELLING = {"classical": "classic", "classic": "classical"}
 

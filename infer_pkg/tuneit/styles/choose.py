@@ -6,7 +6,7 @@ from tuneit.analysis.lead_sheet import LeadSheet
 from tuneit.errors import UsageError
 from tuneit.music.array_tools import median
 from tuneit.music.arrays import Floats, Mask
-from tuneit.report.text import folded
+from tuneit.music.text import folded
 from tuneit.styles.style import Style
 
 TEMPO_SPREAD = 0.25  # in log tempo

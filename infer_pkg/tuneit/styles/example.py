@@ -14,8 +14,8 @@ from tuneit.music.array_tools import distinct, is_in
 from tuneit.music.grid import bar_range
 from tuneit.music.instruments import instrument
 from tuneit.music.piano_roll import STEPS_PER_BEAT
+from tuneit.styles.bar_vectors import BarVectors, unit
 from tuneit.styles.extract import extract_style
-from tuneit.styles.signatures import Signatures, unit
 from tuneit.styles.style import Style
 from tuneit.styles.transcription import transcribe
 
@@ -32,7 +32,7 @@ def example_style(analysis: Analysis, bars: str | tuple[int, int] | None = None)
     song, name, allowed = transcribe(analysis), analysis.song.name, None
     if bars is not None:
         first, last = bar_range(bars, analysis.grid, name)
-        starts = recounted(analysis).grid.times[Signatures.of(song).first_beats] + 0.1
+        starts = recounted(analysis).grid.times[BarVectors.of(song).first_beats] + 0.1
         allowed = (starts >= analysis.grid.numbered_bars[first - 1]) & (starts < analysis.grid.numbered_bars[last])
     style = extract_style(song, f"like {Path(name).stem}", allowed)
     if style is None:

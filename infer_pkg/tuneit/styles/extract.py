@@ -11,7 +11,7 @@ from tuneit.music.arrays import BandNotes, Features, Floats, Indices, Mask
 from tuneit.music.general_midi import CRASHES, KICKS
 from tuneit.music.instruments import instrument
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, GRID, Strikes, by_part
-from tuneit.styles.signatures import KINDS, SNARE, TOM, Signatures, unit
+from tuneit.styles.bar_vectors import KINDS, SNARE, TOM, BarVectors, unit
 from tuneit.styles.style import ENDING, FILL, FULL, MEDIUM, PATTERN_BAR, QUIET, Style
 from tuneit.styles.transcription import LARGEST_CHORD, Transcription
 
@@ -19,31 +19,29 @@ PASSAGE_BEATS = 32
 FEWEST_BARS, FILLS = 2, 2
 FILL_HITS = 2
 MOSTLY = 0.6  # the share of the bars in which a part must play to belong to them
-STEADY_PART, STRAY_BAR = (
-    0.45,
-    0.8,
-)  # cosines: of a part's bars with their neighbours, and of a bar against its passage's
+# Cosines: of a part's bars with their neighbours, and of a bar against its passage's.
+STEADY_PART, STRAY_BAR = 0.45, 0.8
 STRAY_NOTES = 0.25  # of a part's strikes
 ROLL = 0.06  # beats between the notes of a rolled chord
 CRASH_VELOCITY = 1.1
 
 
 class Bar(NamedTuple):
-    row: int  # in the signatures
+    row: int  # in the bar vectors
     kind: int
     phase: int
     parts: Mask
 
 
 def extract_style(song: Transcription, name: str, among: Mask | None = None, most_parts: int = 99) -> Style | None:
-    """`among` is (parts, bars of the signatures): the patterns that may be used. None if there is nothing to take."""
-    signatures = Signatures.of(song)
-    if len(signatures.numbers) < FEWEST_BARS:
+    """`among` is (parts, bars of the bar vectors): the patterns that may be used. None if there is nothing to take."""
+    by_bar = BarVectors.of(song)
+    if len(by_bar.numbers) < FEWEST_BARS:
         return None
-    vectors = unit(signatures.vectors)
+    vectors = unit(by_bar.vectors)
     allowed = (vectors.max(axis=2) > 0) & (True if among is None else among)
     steadiness = _steadiness(vectors)
-    core = _rhythm_section(song, signatures, allowed, steadiness)
+    core = _rhythm_section(song, by_bar, allowed, steadiness)
     while core and allowed[core].all(axis=0).sum() < FEWEST_BARS:
         core = core[1:]
     if core in ([], [DRUMS]):
@@ -52,19 +50,19 @@ def extract_style(song: Transcription, name: str, among: Mask | None = None, mos
     # A jazz drummer comments all the time, but elsewhere a fill would come round with its bar.
     if (
         song.sheet.offbeat == STRAIGHT
-        and 2 * np.sum(grooves := usable & (_extra_hits(signatures) < FILL_HITS)) > usable.sum() + FEWEST_BARS
+        and 2 * np.sum(grooves := usable & (_extra_hits(by_bar) < FILL_HITS)) > usable.sum() + FEWEST_BARS
     ):
         usable = grooves
-    bars, energy = [], _energy(song, signatures)
-    length = min(2 * -(-PASSAGE_BEATS // signatures.bar_beats // 2), 8 + 8 * (signatures.bar_beats < 3))
+    bars, energy = [], _energy(song, by_bar)
+    length = min(2 * -(-PASSAGE_BEATS // by_bar.bar_beats // 2), 8 + 8 * (by_bar.bar_beats < 3))
     for level, third in enumerate(_levels(energy, usable, length)):
         rows = _passage(vectors, steadiness, core, third, usable, length)
         bars += _steady_bars(rows, level, vectors, steadiness, allowed, core, usable)
     # Windows overlap the thirds, so they may have come out in another order.
     order = np.argsort([np.mean([energy[bar.row] for bar in bars if bar.kind == n]) for n in (QUIET, MEDIUM, FULL)])
     bars = [bar._replace(kind=order.tolist().index(bar.kind)) for bar in bars]
-    bars += _fills(song, signatures, allowed)
-    return _assembled(song, name, signatures, bars, core, most_parts)
+    bars += _fills(song, by_bar, allowed)
+    return _assembled(song, name, by_bar, bars, core, most_parts)
 
 
 def _steadiness(vectors: Features) -> Floats:
@@ -73,26 +71,26 @@ def _steadiness(vectors: Features) -> Floats:
     return np.max([np.sum(vectors * padded[:, 4 + n : 4 + n + bars], axis=2) for n in (-4, -2, -1, 1, 2, 4)], axis=0)
 
 
-def _rhythm_section(song: Transcription, signatures: Signatures, allowed: Mask, steadiness: Floats) -> list[int]:
+def _rhythm_section(song: Transcription, by_bar: BarVectors, allowed: Mask, steadiness: Floats) -> list[int]:
     """The drums and the bass if they play throughout, and last the chord part that carries the harmony."""
     active = max(allowed[BASS:].any(axis=0).sum(), 1)
     core = [part for part in (DRUMS, BASS) if part in song.parts and allowed[part].sum() > active / 3]
     notes, worth = song.notes, {}
     for part in (number for number in song.parts if number >= ACCOMPANIMENT and allowed[number].any()):
-        own = (notes["part"] == part) & (signatures.bar_of_note >= 0)
+        own = (notes["part"] == part) & (by_bar.bar_of_note >= 0)
         classes = (
-            len(distinct(signatures.bar_of_note[own] * 12 + notes["pitch"][own] % 12))
-            / signatures.vectors[part].any(axis=1).sum()
+            len(distinct(by_bar.bar_of_note[own] * 12 + notes["pitch"][own] % 12))
+            / by_bar.vectors[part].any(axis=1).sum()
         )
         comps = instrument(song.parts[part].program).family in ("Piano", "Keys", "Guitar")
         worth[part] = np.sum(steadiness[part] * allowed[part]) * min(classes, 3) * (1.4 if comps else 1)
     return core + ([max(worth, key=worth.__getitem__)] if worth else [])
 
 
-def _energy(song: Transcription, signatures: Signatures) -> Floats:
-    own = signatures.bar_of_note >= 0
+def _energy(song: Transcription, by_bar: BarVectors) -> Floats:
+    own = by_bar.bar_of_note >= 0
     weight = song.notes["velocity"] ** 1.5 / np.sqrt(Strikes.of(song.notes).size)
-    return np.log(np.bincount(signatures.bar_of_note[own], weight[own], len(signatures.numbers)) + 1)
+    return np.log(np.bincount(by_bar.bar_of_note[own], weight[own], len(by_bar.numbers)) + 1)
 
 
 def _levels(energy: Floats, usable: Mask, length: int) -> list[Mask]:
@@ -129,19 +127,19 @@ def _steady_bars(
     ]
 
 
-def _extra_hits(signatures: Signatures) -> Floats:
+def _extra_hits(by_bar: BarVectors) -> Floats:
     """For each bar, the snares and toms in its second half that the groove does not have."""
-    drums = signatures.vectors[DRUMS].reshape(len(signatures.numbers), -1, KINDS)[:, :, [SNARE, TOM]]
-    is_rare = drums.sum(axis=0) < 0.25 * signatures.vectors[DRUMS].any(axis=1).sum()
-    return (drums * is_rare)[:, signatures.bar_beats // 2 * len(GRID) :].sum(axis=(1, 2))
+    drums = by_bar.vectors[DRUMS].reshape(len(by_bar.numbers), -1, KINDS)[:, :, [SNARE, TOM]]
+    is_rare = drums.sum(axis=0) < 0.25 * by_bar.vectors[DRUMS].any(axis=1).sum()
+    return (drums * is_rare)[:, by_bar.bar_beats // 2 * len(GRID) :].sum(axis=(1, 2))
 
 
-def _fills(song: Transcription, signatures: Signatures, allowed: Mask) -> list[Bar]:
+def _fills(song: Transcription, by_bar: BarVectors, allowed: Mask) -> list[Bar]:
     """At best those that come before a crash."""
-    drums, extra = signatures.vectors[DRUMS], _extra_hits(signatures)
+    drums, extra = by_bar.vectors[DRUMS], _extra_hits(by_bar)
     notes = song.notes[(song.notes["part"] == DRUMS) & is_in(song.notes["pitch"], CRASHES)]
-    arrives = is_in((signatures.first_beats + signatures.bar_beats) * TICKS, notes["tick"])
-    keeps_time = signatures.vectors[DRUMS, :, :KINDS].any(axis=1)
+    arrives = is_in((by_bar.first_beats + by_bar.bar_beats) * TICKS, notes["tick"])
+    keeps_time = by_bar.vectors[DRUMS, :, :KINDS].any(axis=1)
     worth = (
         (np.minimum(extra, 4) + 2 * arrives - 0.3 * np.maximum(extra - 8, 0))
         * (extra >= FILL_HITS)
@@ -156,9 +154,9 @@ def _fills(song: Transcription, signatures: Signatures, allowed: Mask) -> list[B
 
 
 def _assembled(
-    song: Transcription, name: str, signatures: Signatures, bars: list[Bar], core: list[int], most: int
+    song: Transcription, name: str, by_bar: BarVectors, bars: list[Bar], core: list[int], most: int
 ) -> Style:
-    sheet, beats, pieces = song.sheet, signatures.bar_beats, []
+    sheet, beats, pieces = song.sheet, by_bar.bar_beats, []
     uses = np.sum([bar.parts for bar in bars], axis=0)
     further = sorted((n for n in song.parts if n >= ACCOMPANIMENT and uses[n]), key=lambda n: (n not in core, -uses[n]))
     numbers = {n: n for n in (DRUMS, BASS) if uses[n : n + 1].any()} | {
@@ -167,8 +165,8 @@ def _assembled(
     renumbered = np.array([numbers.get(n, -1) for n in range(len(uses))])
     table = np.zeros(len(bars) + 1, PATTERN_BAR)
     for place, bar in enumerate(bars):
-        notes = song.notes[(signatures.bar_of_note == bar.row) & (bar.parts & (renumbered >= 0))[song.notes["part"]]]
-        first = signatures.first_beats[bar.row]
+        notes = song.notes[(by_bar.bar_of_note == bar.row) & (bar.parts & (renumbered >= 0))[song.notes["part"]]]
+        first = by_bar.first_beats[bar.row]
         notes["tick"] += (place * beats - first) * TICKS
         notes["part"] = renumbered[notes["part"]]
         changed = is_in(first + np.arange(beats + 1), (sheet.chords["tick"] + TICKS // 2) // TICKS)

@@ -107,3 +107,13 @@ def test_wrong_bars_are_put_right_in_the_output_and_said_to_be(parts, metre, fir
 def test_a_right_file_is_left_alone(parts, metre):
     result = tuneit.rewrite(saved(parts, metre), "jazz")
     assert metres(parse_midi(result.to_bytes())) == {0: metre} and result.notices == ()
+
+
+def test_chord_symbols_on_the_bar_lines_vouch_for_them():
+    """The waltz's own bars are overruled, unless a symbol starts each of them."""
+    parts = waltz()
+    symbols = [(4 * bar, meta(0x06, ("C", "G7")[bar % 2].encode())) for bar in range(12)]
+    assert analysed(band_file(parts, (4, 4))).bars.metre == (3, 4)
+    assert analysed(band_file(parts, (4, 4), extra=symbols)).bars.signatures is None
+    in_three = [(3 * bar, meta(0x06, ("C", "G7")[bar % 2].encode())) for bar in range(16)]
+    assert analysed(band_file(parts, (4, 4), extra=in_three)).bars.metre == (3, 4)

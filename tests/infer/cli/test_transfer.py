@@ -98,3 +98,10 @@ def test_help_is_light_and_a_transfer_needs_no_training_packages(song):
     assert {"torch", "sklearn", "scipy", "pydantic", "multiprocessing", "numpy"} & imported_by(
         "transfer", song, "--to", "pop"
     ) == {"numpy"}
+
+
+@pytest.mark.parametrize(("options", "code"), [(["--to", "jazz"], 0), (["--to", "jazz", "--keep", "9"], 1), ([], 2)])
+def test_the_process_ends_with_its_code_and_all_its_output(song, options, code):
+    done = subprocess.run([sys.executable, "-m", "tuneit", "transfer", song, *options], capture_output=True, text=True)
+    assert done.returncode == code
+    assert done.stderr.startswith("error: ") if code else "left out" in done.stdout.splitlines()[-1]

@@ -16,3 +16,10 @@ def test_a_damaged_model_says_what_is_wrong(cli, song, tmp_path):
     cli(*arguments).fails(1, "damaged manifest")
     (folder / "manifest.json").unlink()
     cli(*arguments).fails(1, "not a model folder")
+
+
+def test_a_damaged_install_is_reported_once_when_the_file_is_needed(cli, song, tmp_path, monkeypatch):
+    monkeypatch.setattr("tuneit.runtime.model.SHIPPED", shutil.copytree(SHIPPED, tmp_path / "shipped"))
+    (tmp_path / "shipped" / "chords.onnx").write_bytes(b"oops")
+    cli("score", song).ok()
+    cli("transfer", song, "--to", "jazz").fails(1, "chords.onnx", "checksum")

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tuneit.cli.shell import DeviceOption
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 from tuneit_train.cli.options import DataOption, GenresOption, MoreGenres, RunOption, all_genres
 from tuneit_train.gan.recipe import GENERATORS, VARIANTS, make_recipe
 

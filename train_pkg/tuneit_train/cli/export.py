@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tuneit.cli.shell import ForceOption
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 
 
 def export(

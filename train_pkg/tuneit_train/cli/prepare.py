@@ -7,7 +7,7 @@ import typer
 from tuneit.cli.shell import ForceOption, JobsOption
 from tuneit.cli.tables import markdown_table
 from tuneit.errors import UsageError
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 from tuneit_train.cli.options import GenresOption, MoreGenres, all_genres
 
 

@@ -5,7 +5,7 @@ import typer
 
 import tuneit
 from tuneit.cli.shell import ForceOption, ModelOption, new_app
-from tuneit.report.text import printable
+from tuneit.music.text import printable
 from tuneit_train.cli.options import DataOption
 
 app = new_app("The paper's listening study.", "tuneit-train study make --data data/mine --out study", completion=False)

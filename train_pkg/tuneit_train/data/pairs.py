@@ -8,7 +8,7 @@ from tuneit.arranger.slots import SAME_RHYTHM, make_slots, transpose_examples
 from tuneit.music.arrays import BandNotes, Indices, Ints, Mask, Pitches, Slots
 from tuneit.music.song import groups
 from tuneit.styles.band_notes import DRUMS, Strikes
-from tuneit.styles.signatures import unit
+from tuneit.styles.bar_vectors import unit
 from tuneit.styles.transcription import Transcription
 
 LIKENESS = [0.6, 0.8, 0.9, 0.995]  # the cosines between two bars' rhythms that divide its grades

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from tuneit.batch.files import atomic_path, check_output, midi_files
 from tuneit.batch.workers import parallel_map
 from tuneit.errors import TuneitError, UsageError
-from tuneit.report.text import folded
+from tuneit.music.text import folded
 from tuneit.runtime.genres import match_genre
 from tuneit_train.data.brunner import holds_phrases, read_phrases
 from tuneit_train.data.dataset import ARCHIVE, FORMAT_VERSION, INDEX, Entry

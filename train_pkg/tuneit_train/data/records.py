@@ -14,7 +14,7 @@ from tuneit.music.arrays import Ints, PianoRoll
 from tuneit.music.general_midi import CHANNELS
 from tuneit.music.piano_roll import PHRASE_BEATS, runs_as_notes
 from tuneit.music.song import require_notes
-from tuneit.report.text import folded
+from tuneit.music.text import folded
 from tuneit.runtime.model import shipped_model
 from tuneit.styles.transcription import transcribe
 from tuneit_train.data.dataset import pack_record, phrase_song

@@ -8,7 +8,7 @@ from tuneit.music.arrays import BandNotes, Floats, Mask, Pitches
 from tuneit.music.chords import QUALITIES
 from tuneit.music.general_midi import HATS_AND_RIDES, KICKS, SNARES
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, Strikes, chord_rows
-from tuneit.styles.signatures import Signatures, unit
+from tuneit.styles.bar_vectors import BarVectors, unit
 from tuneit.styles.transcription import Transcription
 
 Observations = dict[str, Floats | Mask | Pitches]  # a measure is the mean of its own
@@ -86,7 +86,7 @@ def _parallels(song: Transcription, line: BandNotes) -> Mask:
 
 
 def _drums(song: Transcription, bass: BandNotes) -> Observations:
-    drums, bars = song.notes[song.notes["part"] == DRUMS], unit(Signatures.of(song).vectors[DRUMS])
+    drums, bars = song.notes[song.notes["part"] == DRUMS], unit(BarVectors.of(song).vectors[DRUMS])
     beat, bar = drums["tick"] // TICKS, song.sheet.bar
     playing, place = np.isin(bar, bar[beat]), song.sheet.beats[beat]
     kicks, snares, cymbals = (np.isin(drums["pitch"], own) for own in (KICKS, SNARES, HATS_AND_RIDES))

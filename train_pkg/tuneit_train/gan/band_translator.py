@@ -33,18 +33,18 @@ class BandTranslator(Translator):
 
     def translate(self, batch: Batch, target: int) -> Tensor:
         """Decoded as in a transfer. Discriminators see whole notes; their gradient passes to the probabilities."""
-        laid, notes = batch["laid"], self._tensors(batch["laid"])
+        placed, notes = batch["placed"], self._tensors(batch["placed"])
         tables = self.network(notes["categories"], notes["classes"] / CLASS_LEVELS)
-        links = np.where(laid["back"] > 0, np.arange(len(laid["back"]))[:, None] - laid["back"], -1)
-        rules = Rules(above=links[:, -2], within_hand=links[:, -1], **{name: laid[name] for name in RULE_COLUMNS})
-        links, examples = links[:, :-2], laid["example"].astype(int)
-        temperature = np.where(laid["is_bass"], BASS_TEMPERATURE, CHORD_TEMPERATURE)
+        links = np.where(placed["back"] > 0, np.arange(len(placed["back"]))[:, None] - placed["back"], -1)
+        rules = Rules(above=links[:, -2], within_hand=links[:, -1], **{name: placed[name] for name in RULE_COLUMNS})
+        links, examples = links[:, :-2], placed["example"].astype(int)
+        temperature = np.where(placed["is_bass"], BASS_TEMPERATURE, CHORD_TEMPERATURE)
         rng, values = (
             np.random.default_rng(int(torch.randint(2**31, ()))),
             (own.detach().float().cpu().numpy().copy() for own in tables),
         )
-        chosen, sounds = decode(Tables(*values), examples, links, laid["opens"], rules, temperature, rng)
-        notes |= self._tensors(history(chosen, examples, links, laid["opens"]) | {"sounds": sounds})
+        chosen, sounds = decode(Tables(*values), examples, links, placed["opens"], rules, temperature, rng)
+        notes |= self._tensors(history(chosen, examples, links, placed["opens"]) | {"sounds": sounds})
         soft = (_scores(tables, notes) - FORBIDDEN * (1 - notes["allowed"])).softmax(dim=1)
         picked = nn.functional.one_hot(notes["chosen"], CANDIDATES) + soft - soft.detach()
         return self._rendered(batch, notes, picked * notes["sounds"][:, None])
@@ -65,7 +65,7 @@ class BandTranslator(Translator):
         return CompactDiscriminator()
 
     def examples(self, batch: Batch) -> dict[str, Tensor]:
-        notes = self._tensors(batch["laid"])
+        notes = self._tensors(batch["placed"])
         return {"categories": notes["categories"][:512].clone(), "classes": notes["classes"][:512] / CLASS_LEVELS}
 
     def optimisers(self, beta1: float) -> list[torch.optim.Optimizer]:

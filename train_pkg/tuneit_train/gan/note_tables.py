@@ -39,8 +39,8 @@ def real_notes(song: Transcription, genre: int, rng: np.random.Generator) -> Col
     return columns | history(chosen, slots["pitch"], features.links, chord_openings(slots))
 
 
-def laid_notes(song: Transcription, style: Style, genre: int, rng: np.random.Generator) -> Columns | None:
-    """A style laid over the song, with what the decoder needs. Links count back, and are 0 where there is none."""
+def placed_notes(song: Transcription, style: Style, genre: int, rng: np.random.Generator) -> Columns | None:
+    """A style placed over the song, with what the decoder needs. Links count back, and are 0 where there is none."""
     beats, bars = song.sheet.beats.copy(), np.arange(song.sheet.bar[-1] + 1)
     beats["offbeat"] = style.offbeat
     sheet = replace(song.sheet, beats=beats)

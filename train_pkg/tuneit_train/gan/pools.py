@@ -14,11 +14,11 @@ from tuneit.music.piano_roll import SOUNDING
 from tuneit.styles.band_notes import runs
 from tuneit.styles.style import Style
 from tuneit_train.data.dataset import Dataset
-from tuneit_train.gan.note_tables import Columns, laid_notes, real_notes, tune_rolls
+from tuneit_train.gan.note_tables import Columns, placed_notes, real_notes, tune_rolls
 
 Batch = dict[str, Any]
 PHRASES_PER_SONG = 16
-LAID_PER_SONG, FEWEST_NOTES, NOTES_A_PHRASE = 3, 8, 96
+PLACED_PER_SONG, FEWEST_NOTES, NOTES_A_PHRASE = 3, 8, 96
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Ragged:
 
 
 class NotePool:
-    """Real phrases, and some of them with the styles of other genres laid over their chords.
+    """Real phrases, and some of them with the styles of other genres placed over their chords.
 
     They stay on the CPU, where the decoder runs.
     """
@@ -69,14 +69,14 @@ class NotePool:
         """Genres are numbered as in the run, which is one less than in the network."""
         rng, tunes, total = np.random.default_rng(0), [], 0
         real: list[tuple[Columns, Indices]] = []
-        laid: dict[int, list[tuple[Columns, Indices]]] = defaultdict(list)
+        placed: dict[int, list[tuple[Columns, Indices]]] = defaultdict(list)
         self.sources: dict[int, list[int]] = defaultdict(list)
         entries = data.entries(genre, split)
         # A small genre is paired several times over, with other examples.
         repeats = int(np.clip(limit // (_most(split) * len(entries)), 1, 4 if data.has_songs else 1))
         most = min(_most(split), max(limit // len(entries), 1))
         for entry in entries * max(repeats, -(-2 * len(targets) // len(entries))):
-            if total >= limit and len(laid) == len(targets):
+            if total >= limit and len(placed) == len(targets):
                 break
             if not (song := data.band(entry)) or not (notes := real_notes(song, number + 1, rng)):
                 continue
@@ -86,9 +86,9 @@ class NotePool:
             if targets:
                 target = list(targets)[len(real) % len(targets)]
                 style = targets[target][rng.integers(len(targets[target]))]
-                if own := laid_notes(song, style, target + 1, rng):
-                    rows = np.flatnonzero(np.isin(phrases[:LAID_PER_SONG], own["phrase"]))
-                    laid[target].append(_cut(own, phrases[rows]))
+                if own := placed_notes(song, style, target + 1, rng):
+                    rows = np.flatnonzero(np.isin(phrases[:PLACED_PER_SONG], own["phrase"]))
+                    placed[target].append(_cut(own, phrases[rows]))
                     self.sources[target] += (total + rows).tolist()
             real.append(_cut(notes, phrases))
             tunes.append(tune_rolls(song.sheet, phrases))
@@ -96,7 +96,7 @@ class NotePool:
         if not total or not all(self.sources[target] for target in targets):
             raise TuneitError(f"{data.folder}: too few accompanied {genre} phrases in the {split} split")
         self.real, self.tunes = Ragged(real), np.concatenate(tunes)
-        self.laid = {target: Ragged(own) for target, own in laid.items()}
+        self.placed = {target: Ragged(own) for target, own in placed.items()}
 
     def draw(self, size: int, target: int | None, device: torch.device) -> Batch:
         # Notes from all over teach more than as many from a few phrases.
@@ -107,7 +107,7 @@ class NotePool:
         sources = np.take(self.sources[target], chosen)
         return batch | {
             "real": self.real.phrases(sources),
-            "laid": self.laid[target].phrases(chosen),
+            "placed": self.placed[target].phrases(chosen),
             "tune": self.tunes[sources],
         }
 

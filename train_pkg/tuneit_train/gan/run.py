@@ -18,7 +18,7 @@ from tuneit_train.runs import describe_run, load_tensors, read_run
 from tuneit_train.styles.mining import choose_styles, find_candidates
 
 MINED_SONGS, MINED_PHRASES = 2500, 4000
-LAID_STYLES = 100  # with only the chosen few, a discriminator could tell a fake by its rhythm
+PLACED_STYLES = 100  # with only the chosen few, a discriminator could tell a fake by its rhythm
 
 
 def styles_file(run: Path, target: int) -> Path:
@@ -42,7 +42,7 @@ def train_cyclegan(data: Dataset, recipe: Recipe, out: Path, device: str = "auto
         if not candidates:
             raise TuneitError(f"{data.folder}: no {genre} song has a steady accompaniment to take a style from")
         chosen.append(choose_styles(candidates, recipe.styles, recipe.named.get(genre, {})))
-        books.append(chosen[-1] + [candidate.style for candidate in candidates[:LAID_STYLES]])
+        books.append(chosen[-1] + [candidate.style for candidate in candidates[:PLACED_STYLES]])
     progress = train_networks(data, recipe, books, out, hardware)
     if not hardware.is_main:
         return {}

@@ -39,7 +39,7 @@ class Progress:
 
 
 def load_pools(data: Dataset, recipe: Recipe, books: list[list[Style]], split: str, limit: int) -> list[Pool]:
-    """`books` has the styles of each genre that are laid over the others' songs."""
+    """`books` has the styles of each genre that are placed over the others' songs."""
     if not books:
         return [RollPool.load(data, genre, split, limit) for genre in recipe.genres]
     pools: list[Pool] = []
@@ -135,6 +135,5 @@ def _review(
 def _critic(recipe: Recipe, hardware: Hardware) -> Callable[[Tensor], Tensor]:
     """The critic's scores for the run's genres, in the run's order."""
     network, genres = load_cnn(Path(recipe.critic))
-    if genres != recipe.genres:
-        raise TuneitError(f"{recipe.critic}: the critic knows {', '.join(genres)}, not {', '.join(recipe.genres)}")
-    return network.to(hardware.device)
+    network, columns = network.to(hardware.device), list(map(genres.index, recipe.genres))
+    return lambda rolls: network(rolls)[:, columns]

@@ -9,8 +9,8 @@ from tuneit.music.arrays import Features, Floats
 from tuneit.music.general_midi import GUITARS
 from tuneit.music.song import groups
 from tuneit.styles.band_notes import ACCOMPANIMENT, BASS, DRUMS, Strikes, by_part
+from tuneit.styles.bar_vectors import BarVectors, style_vectors, unit
 from tuneit.styles.extract import extract_style
-from tuneit.styles.signatures import Signatures, style_vectors, unit
 from tuneit.styles.style import ENDING, FILL, Style
 from tuneit.styles.transcription import Transcription
 from tuneit_train.data.dataset import Entry
@@ -42,18 +42,18 @@ class Candidate:
 
 def find_candidates(songs: list[tuple[Entry, Transcription]], named: Named | None = None) -> list[Candidate]:
     """From the best. Only typical patterns count, unless none are named and the songs are too few to tell."""
-    signatures = [Signatures.of(song) for _, song in songs]
+    by_bar = [BarVectors.of(song) for _, song in songs]
     passages = {own["song"]: own["bars"] for own in (named or {}).values() if "bars" in own}
     borrows_drums = {own["song"] for own in (named or {}).values() if "drums" in own}
     families = [entry.group if entry.group >= 0 else number for number, (entry, _) in enumerate(songs)]
     relatives, leads = (
-        Relatives([own.vectors for own in signatures], families),
+        Relatives([own.vectors for own in by_bar], families),
         usual_leads([song for _, song in songs]),
     )
     has_drums = np.mean([DRUMS in song.parts for _, song in songs]) > 0.25
     for fewest, needed in ((FEWEST_RELATIVES, {BASS, ACCOMPANIMENT, *[DRUMS] * bool(has_drums)}), (0, set())):
         found = []
-        for (entry, song), own, group in zip(songs, signatures, families, strict=True):
+        for (entry, song), own, group in zip(songs, by_bar, families, strict=True):
             wanted = needed - {DRUMS} if entry.name in borrows_drums else needed
             if wanted <= song.parts.keys():
                 first, last = passages.get(entry.name, (1, np.inf))

@@ -6,9 +6,9 @@ import numpy as np
 
 from tuneit.music.arrays import Features, Ints
 from tuneit.styles.band_notes import ACCOMPANIMENT
-from tuneit.styles.signatures import unit
+from tuneit.styles.bar_vectors import unit
 
-CLOSE = 0.8  # the cosine between two signatures
+CLOSE = 0.8  # the cosine between two by_bar
 FEWEST_RELATIVES = 3
 COMMONEST = 12  # patterns of each part, which stand for it
 

@@ -24,7 +24,7 @@ CHORD, RISING, FALLING, REPEATED = range(4)
 
 
 @dataclass(frozen=True)
-class Signatures:
+class BarVectors:
     """Of the whole bars in a song's main metre."""
 
     bar_beats: int
@@ -34,7 +34,7 @@ class Signatures:
     vectors: Features  # (parts, bars, places x kinds), of noughts and ones
 
     @staticmethod
-    def of(song: Transcription) -> "Signatures":
+    def of(song: Transcription) -> "BarVectors":
         beats, bar, notes = song.sheet.beats, song.sheet.bar, song.notes
         bar_beats = int(np.bincount(beats["bar_beats"], beats["heard"]).argmax()) or int(beats["bar_beats"][0])
         firsts = np.flatnonzero((beats["position"] == 0) & (np.bincount(bar)[bar] == bar_beats))
@@ -42,7 +42,7 @@ class Signatures:
         row[bar[firsts]] = np.arange(len(firsts))
         own, places = row[bar[notes["tick"] // TICKS]], beats["position"][notes["tick"] // TICKS]
         shape = max(song.parts, default=0) + 1, len(firsts), bar_beats
-        return Signatures(bar_beats, bar[firsts], firsts, own, _vectors(notes, own, places, shape))
+        return BarVectors(bar_beats, bar[firsts], firsts, own, _vectors(notes, own, places, shape))
 
 
 def style_vectors(style: Style) -> Features:

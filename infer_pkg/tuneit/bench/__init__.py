@@ -1,0 +1,1 @@
+"""What `tuneit bench` measures."""
