@@ -2,12 +2,16 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tuneit.batch.files import midi_files
+from tuneit.batch.sources import read_midi
+from tuneit.midi.write import midi_bytes
 
 LARGEST_FOLDER = 1000
 # Run by a small process of its own, because a child's peak memory starts from its parent's.
@@ -59,13 +63,30 @@ def three_minute_song(lengths):
     return near[len(near) // 2]
 
 
+@pytest.fixture(params=[3, 30])
+def song(request, three_minute_song, tmp_path):
+    """That song, and the same ten times over, named by its minutes."""
+    one, turns, path = read_midi(three_minute_song), request.param // 3, tmp_path / f"{request.param} minutes.mid"
+    length, notes = 12 * np.ceil(one.length / 12), np.tile(one.notes, turns)
+    for edge in ("start", "end", "held"):
+        notes[edge] += np.repeat(np.arange(turns) * length, len(one.notes))
+    path.write_bytes(midi_bytes(replace(one, notes=notes, length=length * turns)))
+    return path
+
+
 @pytest.fixture
 def process(benchmark):
     """Times a whole process, and records its peak memory."""
 
     def run(*arguments, rounds=1, program=sys.executable):
-        command = [sys.executable, "-S", "-c", PEAK_MEMORY, program, *map(str, arguments)]
-        peak = benchmark.pedantic(subprocess.check_output, (command,), rounds=rounds, warmup_rounds=int(rounds > 1))
+        command = [program, *map(str, arguments)]
+        measuring = partial(subprocess.check_output, [sys.executable, "-S", "-c", PEAK_MEMORY, *command])
+        if rounds == 1:
+            peak = benchmark.pedantic(measuring)
+        else:
+            # The warm-up measures the memory, so that a short process is timed without the one around it.
+            peak = measuring()
+            benchmark.pedantic(subprocess.check_output, (command,), rounds=rounds)
         benchmark.extra_info["megabytes"] = round(int(peak) / 1024)
 
     return run

@@ -24,7 +24,7 @@ def transfer(process, benchmark, way, paths, folder, rounds=1):
 
 @pytest.mark.parametrize("way", ["paper", "tuneit"])
 def test_transfer_one_song(process, benchmark, three_minute_song, tmp_path, way):
-    transfer(process, benchmark, way, [three_minute_song], tmp_path, rounds=7)
+    transfer(process, benchmark, way, [three_minute_song], tmp_path, rounds=11)
 
 
 @pytest.mark.parametrize("way", ["paper", "tuneit"])
@@ -47,10 +47,11 @@ def test_help(process, benchmark, way):
     process("-m", "tuneit", "--help", rounds=5)
 
 
-@pytest.mark.parametrize("way", ["--like", "--chart", "--report", "--audio", "chart", "audition"])
-def test_feature(process, benchmark, songs, three_minute_song, tmp_path, way):
-    benchmark.group, song = "other commands, a three-minute song", three_minute_song
+@pytest.mark.parametrize("feature", ["--to", "--like", "--chart", "--report", "--audio", "chart", "score", "audition"])
+def test_feature(process, benchmark, songs, song, tmp_path, feature):
+    is_option = feature.startswith("--")
+    benchmark.group, benchmark.extra_info["way"] = f"tuneit {'transfer ' * is_option}{feature}", song.stem
     (tmp_path / "chart.txt").write_text(str(tuneit.chart(song)), "utf-8")
-    options = {"--like": ["--like", songs[0]], "--chart": ["--to", "jazz", "--chart", tmp_path / "chart.txt"]}
-    command = ["transfer", song, *options.get(way, ["--to", "jazz", way])] if way.startswith("--") else [way, song]
-    process("-m", "tuneit", *command, "-o", tmp_path / "out", "--force", rounds=3)
+    values = {"--to": ["jazz"], "--like": [songs[0]], "--chart": [tmp_path / "chart.txt", "--to", "jazz"]}
+    command = ["transfer", song, feature, *values.get(feature, ["--to", "jazz"])] if is_option else [feature, song]
+    process("-m", "tuneit", *command, "-o", tmp_path / "out", "--force", rounds=1 if feature == "--audio" else 3)

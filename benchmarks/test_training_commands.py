@@ -1,4 +1,4 @@
-"""Preparing data and evaluating a model, as whole processes, on little and on much."""
+"""Preparing data, adding a genre and evaluating a model, as whole processes, on little and on much."""
 
 import shutil
 from pathlib import Path
@@ -9,6 +9,11 @@ from tuneit.runtime.model import SHIPPED
 from tuneit_train.data.prepare import prepare
 
 GENRES = ("classic", "jazz")
+ADD_A_GENRE = """
+import subprocess, sys
+for command in ("prepare . --out data", "cyclegan --data data --out run", "export run shipped --out model"):
+    subprocess.run([sys.executable, "-m", "tuneit_train", *command.split()], cwd=sys.argv[1], check=True)
+"""
 
 
 def corpus(songs, folder):
@@ -36,3 +41,12 @@ def data(songs, tmp_path_factory):
 def test_evaluate(process, benchmark, data, count):
     benchmark.group, benchmark.extra_info["way"] = "evaluate, two directions", f"{count} songs each"
     process("-m", "tuneit_train", "evaluate", SHIPPED, "--data", data, "--split", "train", "--limit", count)
+
+
+@pytest.mark.parametrize("count", [40, 400])
+def test_add_a_genre(process, benchmark, songs, tmp_path, count):
+    benchmark.group, benchmark.extra_info["way"] = "adding a genre", f"{count} songs"
+    (tmp_path / "mine").mkdir()
+    for number, path in enumerate(songs[:count]):
+        shutil.copy(path, tmp_path / "mine" / f"{number} {Path(path).name}")
+    process("-c", ADD_A_GENRE, tmp_path)

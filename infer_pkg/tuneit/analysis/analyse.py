@@ -30,7 +30,7 @@ NO_MELODY = "none"
 FEWEST_MELODY_NOTES = 3  # for a part to be named as having the tune
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     song: Song
     bars: Bars

@@ -42,7 +42,7 @@ BAR_STATES = [(metre, place) for metre in METRES for place in range(sixteenths_i
 FIRST_STATE = {metre: BAR_STATES.index((metre, 0)) for metre in METRES}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bars:
     grid: Grid
     metre: Metre  # the main one

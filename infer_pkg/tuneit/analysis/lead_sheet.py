@@ -28,7 +28,7 @@ CHORD_SPAN = np.dtype(
 TUNE_NOTE = np.dtype([("start", "f4"), ("end", "f4"), ("pitch", "i2")])  # in beats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LeadSheet:
     beats: Beats
     scales: Indices  # of each beat: the row of SCALES that fits the passage

@@ -20,7 +20,7 @@ BEAT = np.dtype(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StepChart:
     """Notes on the steps of their beats, with any swing taken out, and one row a beat of metre and harmony."""
 

@@ -42,7 +42,7 @@ from tuneit.styles.style import QUIET, Part, Style
 NOTES_AT_ONCE = 2048  # which keeps the network's work in the processor's cache
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BandGenerator:
     session: Session
     styles: list[Style]

@@ -27,7 +27,7 @@ USUAL_SPREAD = 0.7  # of the energy, which puts the quietest and the fullest sec
 SHORTEST_SECTION = 4  # in bars; a shorter one is not worth a fill
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Form:
     level: Indices  # of each bar
     origin: Indices  # of each bar: the first bar that it repeats, or itself

@@ -10,7 +10,7 @@ import numpy as np
 
 from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.melody_fit import MelodyFit, strong_beats
-from tuneit.arranger.progressions import context, on_root, progressions
+from tuneit.arranger.progressions import context, counted, on_root
 from tuneit.music.array_tools import joined
 from tuneit.music.chords import (
     DIMINISHED_SEVENTH,
@@ -114,7 +114,7 @@ def _qualities(chord: Chord, following: Chord, scale: int, boldness: float) -> l
     """The chords that add notes of the scale to this one, with their log-probabilities and what boldness adds."""
     core = _tones(chord._replace(quality=0) if chord.quality == SIXTH else chord)
     shares = {chord: RAREST}
-    for (own,), share in progressions().qualities.get(context(chord, following), []):
+    for (own,), share in counted("qualities", context(chord, following)):
         choice = chord._replace(quality=own.quality, tensions=own.tensions)
         is_dorian = own.quality == MINOR_SIXTH != chord.quality
         if not core & ~_tones(choice) and not _tones(choice) & ~(scale | _tones(chord)) and not is_dorian:
@@ -214,20 +214,19 @@ def _twos(before: Chord, dominant: Chord, scale: int) -> list[tuple[Chord, float
     root = (dominant.root + 7) % 12
     if before.root in (root, dominant.root):
         return []
-    counted = {
-        on_root(own[-1], before.root): share
-        for own, share in progressions().approaches.get(context(before, dominant), [])[::-1]
+    shares = {
+        on_root(own[-1], before.root): share for own, share in counted("approaches", context(before, dominant))[::-1]
     }
     twos = [Chord(root, quality, root) for quality in (MINOR_SEVENTH, HALF_DIMINISHED)]
     fitting = min(twos, key=lambda two: (_tones(two) & ~scale).bit_count())
-    return [(fitting, log(max(counted.get(fitting, 0), 5 * RAREST)))]
+    return [(fitting, log(max(shares.get(fitting, 0), 5 * RAREST)))]
 
 
 @lru_cache(maxsize=4096)
 def _approaches(chord: Chord, target: Chord, scale: int) -> list[tuple[tuple[Chord, ...], float]]:
     """Of the chords that charts put between these two, those that lead on into the second."""
     found = []
-    for own, share in progressions().approaches.get(context(chord, target), []):
+    for own, share in counted("approaches", context(chord, target)):
         chords = tuple(on_root(one, chord.root) for one in own)
         # A dominant must not be robbed of its third just before it resolves.
         is_weakened = chord.quality == DOMINANT and chords[-1].quality != DOMINANT and target.root != chord.root

@@ -2,20 +2,13 @@
 
 import json
 from functools import cache
-from importlib.resources import files
-from typing import NamedTuple
+from pathlib import Path
+from typing import Literal
 
 from tuneit.music.chord_symbols import read_symbol
 from tuneit.music.chords import QUALITIES, Chord
 
-TABLE = "progressions.json"
-
-
-class Progressions(NamedTuple):
-    """By `context`, the choices and their shares. They are written as if the first chord were on C."""
-
-    qualities: dict[str, list[tuple[tuple[Chord, ...], float]]]  # of the first chord itself
-    approaches: dict[str, list[tuple[tuple[Chord, ...], float]]]  # the one or two chords that come between
+TABLE = Path(__file__).with_name("progressions.json")
 
 
 def triad(chord: Chord) -> str:
@@ -36,12 +29,16 @@ def on_root(chord: Chord, semitones: int) -> Chord:
 
 
 @cache
-def progressions() -> Progressions:
-    def choices(counts: dict[str, int]) -> list[tuple[tuple[Chord, ...], float]]:
-        total = sum(counts.values())
-        return [(tuple(filter(None, map(read_symbol, text.split()))), count / total) for text, count in counts.items()]
+def counted(table: Literal["qualities", "approaches"], between: str) -> list[tuple[tuple[Chord, ...], float]]:
+    """In a `context`, the choices and their shares, written as if its first chord were on C.
 
-    tables = json.loads(files("tuneit.arranger").joinpath(TABLE).read_bytes())
-    return Progressions(
-        **{name: {key: choices(counts) for key, counts in table.items()} for name, table in tables.items()}
-    )
+    `qualities` are of that chord itself, and `approaches` are the one or two chords that come after it.
+    """
+    counts = _tables()[table].get(between, {})
+    total = sum(counts.values())
+    return [(tuple(filter(None, map(read_symbol, text.split()))), count / total) for text, count in counts.items()]
+
+
+@cache
+def _tables() -> dict[str, dict[str, dict[str, int]]]:
+    return json.loads(TABLE.read_bytes())

@@ -27,7 +27,7 @@ from tuneit.runtime.windows import run_in_windows
 GPU_BATCH = 64
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RollGenerator:
     session: Session
 

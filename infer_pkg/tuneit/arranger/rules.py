@@ -32,7 +32,7 @@ LOW_CHORDS = 48  # a chord goes under this only as far as its pattern did
 RIVALS = ((3, 4), (4, 3), (7, 6), (7, 8), (10, 11), (11, 10))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     """One row a slot. The indices are of earlier slots, or -1."""
 

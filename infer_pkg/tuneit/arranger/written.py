@@ -12,7 +12,7 @@ MELODY, ACCOMPANIMENT, BASS, FILLS, DRUMS = "Melody", "Accompaniment", "Bass", "
 TRACK_OF_ROLE = {roles.MELODY: MELODY, roles.CHORDS: ACCOMPANIMENT, roles.BASS: BASS, roles.FILL: FILLS}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Written:
     timing: Timing
     form: Form

@@ -27,7 +27,7 @@ def main() -> None:
     # Our matrices are too small to repay starting BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and mido make many objects and little garbage.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     # Once it has freed a block this large, glibc keeps smaller ones for reuse, which spares most page faults.
     bytes(32_000_000)
     run(app, "tuneit")

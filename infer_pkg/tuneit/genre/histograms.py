@@ -48,7 +48,7 @@ BAR_LENGTHS = (1.75, 2.5, 3.5, 4.5)
 REPEAT_LAGS = (1, 2, 3, 4, 8, 12, 16, 32)  # in quarter notes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clock:
     """Where times fall in a song's phrases and bars."""
 
@@ -73,7 +73,7 @@ class Clock:
         return np.minimum(((times + 1 / 8) / PHRASE_BEATS).astype(int), self.phrases - 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
     """Counts some events by phrase, with a histogram of its own for each kind of event."""
 

@@ -19,7 +19,7 @@ Metre = tuple[int, int]
 Signatures = dict[float, Metre]  # by the time at which each starts a bar
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grid:
     times: Times  # of each beat, and of the end of the last
     position: Indices  # of each beat in its bar, from 0

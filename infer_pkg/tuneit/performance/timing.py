@@ -16,7 +16,7 @@ TIME_GRAIN = 96
 EXACT = 0.012  # in beats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Timing:
     """Where each beat's off-beat lies in the input, and where it goes in the output."""
 

@@ -23,7 +23,7 @@ BASS_KINDS = np.array([0, 3, 3, 2, 2, 3, 3, 1, 3, 3, 3, 3])
 CHORD, RISING, FALLING, REPEATED = range(4)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BarVectors:
     """Of the whole bars in a song's main metre."""
 

@@ -30,7 +30,7 @@ class Part(NamedTuple):
     pedal: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Style:
     name: str
     bar_beats: int
@@ -88,7 +88,10 @@ def styles_to_json(styles: list[Style]) -> str:
 
 def styles_from_json(text: str | bytes) -> list[Style]:
     def table(columns: dict[str, Any], dtype: np.dtype) -> BandNotes | PatternBars:
-        return np.asarray(np.rec.fromarrays([columns[name] for name in dtype.names or ()], dtype))
+        rows = np.zeros(len(next(iter(columns.values()))), dtype)
+        for name in dtype.names or ():
+            rows[name] = columns[name]
+        return rows
 
     return [
         Style(

@@ -36,7 +36,7 @@ LOOSEST = 0.05  # in beats from the grid
 SECTIONS = ("Strings", "Horns", "Pad")  # families whose single lines make chords together
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Transcription:
     sheet: LeadSheet
     parts: dict[int, Part]

@@ -8,7 +8,7 @@ from tuneit.music.arrays import Features, Ints
 from tuneit.styles.band_notes import ACCOMPANIMENT
 from tuneit.styles.bar_vectors import unit
 
-CLOSE = 0.8  # the cosine between two by_bar
+CLOSE = 0.8  # the cosine between two bar vectors
 FEWEST_RELATIVES = 3
 COMMONEST = 12  # patterns of each part, which stand for it
 
