@@ -13,6 +13,7 @@ from typing import BinaryIO
 import numpy as np
 
 from tuneit.batch.files import PathLike
+from tuneit.batch.workers import usable_cores
 from tuneit.errors import TuneitError
 from tuneit.midi.channels import on_general_midi
 from tuneit.midi.write import midi_bytes
@@ -22,7 +23,7 @@ SAMPLE_RATE = 44_100
 RING_OUT_SECONDS = 2
 LONGEST_SECONDS = 3 * 3600  # well inside what a WAV header can count
 PEAK = 0.89  # one decibel under full scale
-BLOCK_FRAMES = 1 << 18
+BLOCK_FRAMES, PERIOD_FRAMES, MOST_THREADS = 1 << 18, 4096, 4
 SOUNDFONT_FOLDERS = (
     "/usr/share/sounds/sf2",
     "/usr/share/sounds/sf3",
@@ -70,6 +71,8 @@ def render(song: Song, program: str, font: Path, file: BinaryIO, comment: bytes)
         repaired, raw = Path(scratch, "song.mid"), Path(scratch, "song.raw")
         repaired.write_bytes(midi_bytes(on_general_midi(replace(song, events=events, controls=controls, length=end))))
         options = ["-niq", "-r", str(SAMPLE_RATE), "-T", "raw", "-O", "float", "-E", "little", "-F", str(raw)]
+        # Threads repay only long periods, which leave the notes' timing as it is.
+        options += ["-z", str(PERIOD_FRAMES), "-o", f"synth.cpu-cores={min(usable_cores(), MOST_THREADS)}"]
         # With no default, FluidSynth cannot quietly stand in for a SoundFont that fails to load.
         command = [program, *options, "-o", "synth.default-soundfont=", str(font.absolute()), str(repaired)]
         finished = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
