@@ -114,7 +114,7 @@ def table_1():
     return markdown_table(["classifier", "paper", "ours", "classic", "jazz", "chosen"], rows)
 
 
-def paper_transfers(*names, systems=("model",)):
+def paper_transfers(*names, systems=("model",), idiom=("bass_pitch", "root")):
     scores = ("mlp", "transfer_strength", "cnn", "gap_closed", "harmony_kept")
     rows = []
     for column, direction in enumerate(PAPER_DIRECTIONS):
@@ -122,11 +122,9 @@ def paper_transfers(*names, systems=("model",)):
             for system in systems:
                 row, is_model = result(f"paper/{name}")["directions"][direction][system], system == "model"
                 label, paper = (name, PAPER_TRANSFER[name][column]) if is_model else (system, "")
-                bass = idiom_cells(row.get("idiom", {}), ("bass_pitch", "root"))
+                bass = idiom_cells(row.get("idiom", {}), idiom)
                 rows.append([direction, label, paper, *(percent(row.get(score)) for score in scores), *bass])
-    return markdown_table(
-        ["direction", "row", "paper", *(SCORES[score] for score in scores), "bass_pitch", "root"], rows
-    )
+    return markdown_table(["direction", "row", "paper", *(SCORES[score] for score in scores), *idiom], rows)
 
 
 TABLES = {
@@ -140,7 +138,7 @@ TABLES = {
     "genres": genres,
     "table-1": table_1,
     "table-2": lambda: paper_transfers("likelihood", "baseline", "aux", "triplet", "aux-triplet"),
-    "networks": lambda: paper_transfers("resnet9", "unet"),
+    "networks": lambda: paper_transfers("resnet9", "unet", idiom=()),
     "paper-references": lambda: paper_transfers("baseline", systems=("copy", "low A", "octave up", "real music")),
 }
 

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 import torch.distributed as distributed
 
-from tuneit.errors import DeviceError, UsageError
-from tuneit.runtime.devices import DEVICES
+from tuneit.errors import DeviceError
+from tuneit.runtime.devices import check_device
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,7 @@ class Hardware:
 
 
 def find_hardware(device: str = "auto", mixed_precision: bool = True) -> Hardware:
-    if device not in DEVICES:
-        raise UsageError(f"unknown device '{device}': choose from {', '.join(DEVICES)}")
+    check_device(device)
     if device == "cuda" and not torch.cuda.is_available():
         raise DeviceError(f"--device cuda: torch {torch.__version__} finds no CUDA GPU")
     half: torch.dtype | None

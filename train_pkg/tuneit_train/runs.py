@@ -13,6 +13,7 @@ from tuneit_train.json_files import write_json
 
 FORMAT_VERSION = 2  # version 1 has another compact generator
 DESCRIPTION, EXAMPLES = "run.json", "examples.pt"
+WEIGHTS, CONVERTED, REFERENCE = "weights.pt", "model.onnx", "reference.npz"
 OPSET = 18
 
 

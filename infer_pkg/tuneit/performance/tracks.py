@@ -8,7 +8,7 @@ from tuneit.analysis.analyse import Analysis
 from tuneit.arranger.form import Form
 from tuneit.arranger.written import ACCOMPANIMENT, BASS, DRUMS, FILLS, MELODY, TRACK_OF_ROLE, Written
 from tuneit.errors import MidiError
-from tuneit.midi.channels import on_general_midi
+from tuneit.midi.remapping import on_general_midi
 from tuneit.music.array_tools import distinct, is_in, joined
 from tuneit.music.arrays import Controls, Mask, Notes
 from tuneit.music.general_midi import (

@@ -6,6 +6,8 @@ import struct
 import subprocess
 import tempfile
 import wave
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -15,7 +17,7 @@ import numpy as np
 from tuneit.batch.files import PathLike
 from tuneit.batch.workers import usable_cores
 from tuneit.errors import TuneitError
-from tuneit.midi.channels import on_general_midi
+from tuneit.midi.remapping import on_general_midi
 from tuneit.midi.write import midi_bytes
 from tuneit.music.song import Song
 
@@ -67,19 +69,27 @@ def render(song: Song, program: str, font: Path, file: BinaryIO, comment: bytes)
         raise TuneitError(f"{song.name}: longer than the limit of {LONGEST_SECONDS // 3600} hours for audio")
     end = float(song.quarters(seconds))
     events, controls = [event for event in song.events if event[0] <= end], song.controls[song.controls["time"] <= end]
+    heard = on_general_midi(replace(song, events=events, controls=controls, length=end))
+    with synthesised(heard, program, font, SAMPLE_RATE) as raw:
+        _write_wav(raw, round(seconds * SAMPLE_RATE), file, font)
+    _add_comment(file, comment)
+
+
+@contextmanager
+def synthesised(song: Song, program: str, font: Path, rate: int) -> Iterator[Path]:
+    """A temporary file of stereo samples, in little-endian float32."""
     with tempfile.TemporaryDirectory() as scratch:
-        repaired, raw = Path(scratch, "song.mid"), Path(scratch, "song.raw")
-        repaired.write_bytes(midi_bytes(on_general_midi(replace(song, events=events, controls=controls, length=end))))
-        options = ["-niq", "-r", str(SAMPLE_RATE), "-T", "raw", "-O", "float", "-E", "little", "-F", str(raw)]
+        midi, raw = Path(scratch, "song.mid"), Path(scratch, "song.raw")
+        midi.write_bytes(midi_bytes(song))
+        options = ["-niq", "-r", str(rate), "-T", "raw", "-O", "float", "-E", "little", "-F", str(raw)]
         # Threads repay only long periods, which leave the notes' timing as it is.
         options += ["-z", str(PERIOD_FRAMES), "-o", f"synth.cpu-cores={min(usable_cores(), MOST_THREADS)}"]
         # With no default, FluidSynth cannot quietly stand in for a SoundFont that fails to load.
-        command = [program, *options, "-o", "synth.default-soundfont=", str(font.absolute()), str(repaired)]
+        command = [program, *options, "-o", "synth.default-soundfont=", str(font.absolute()), str(midi)]
         finished = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         if finished.returncode or not raw.exists() or not raw.stat().st_size:
             raise TuneitError(f"{song.name}: FluidSynth failed: {finished.stderr.strip().rpartition(chr(10))[2]}")
-        _write_wav(raw, round(seconds * SAMPLE_RATE), file, font)
-    _add_comment(file, comment)
+        yield raw
 
 
 def _write_wav(raw: Path, frames: int, output: BinaryIO, font: Path) -> None:

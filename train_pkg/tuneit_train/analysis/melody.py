@@ -1,4 +1,4 @@
-"""Teaches the melody network, from tunes that are put among their accompaniments in the ways that files have them."""
+"""Teaches the melody networks."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -11,17 +11,17 @@ from tuneit.analysis.note_graph import melody_candidates, note_graph
 from tuneit.music.array_tools import joined
 from tuneit.music.arrays import Ints, Mask, Notes
 from tuneit.music.chords import Change
-from tuneit.music.general_midi import BASSES, DRUM_CHANNEL
+from tuneit.music.general_midi import BASSES
 from tuneit.music.skyline import doubles, on_top, share_in_chords
 from tuneit.music.song import Song, groups, in_order
-from tuneit_train.analysis.backing import as_part, bass_part, chord_part, inner_part, prelude_part
+from tuneit_train.analysis.backing import as_part, prelude_part
 from tuneit_train.analysis.labels import labelled_chords, labelled_tune, named_notes
+from tuneit_train.analysis.melody_variations import backed, hand_over, on_one_keyboard, played_otherwise
 from tuneit_train.analysis.task import UNKNOWN, Example, Task, at_tempo, binary_entropy
 from tuneit_train.data.labelled import Labelled, Piece
 from tuneit_train.networks.analysis import MelodyNet
 
 PLAYING = 1.5  # seconds around a labelled note in which no other note is the melody
-LEADS = (0, 0, 0, 4, 11, 16, 22, 24, 26, 27, 29, 30, 40, 48, 52, 53, 56, 57, 59, 64, 65, 66, 68, 71, 73, 75, 80, 81)
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class MelodyTask(Task):
             notes["velocity"] = rng.normal(64, rng.choice([0, 5]), len(notes))
             notes["part"] = notes["pitch"] < np.percentile(notes["pitch"], rng.choice([0, 30]))
             return _encoded(at_tempo(loaded.song, rng.uniform(0.6, 1.3)), notes, np.zeros(len(notes), int))
-        notes, labels = _backed(loaded, rng) if loaded.changes else (loaded.song.notes.copy(), loaded.labels.copy())
+        notes = loaded.song.notes.copy()
+        notes, labels = backed(notes, loaded.changes, rng) if loaded.changes else (notes, loaded.labels.copy())
         is_band, song = collection in ("named-melody", "songs", "nottingham"), loaded.song
         kept, view = np.ones(len(notes), bool), rng.random()
         if view < {"pop909": 0.04, "nottingham": 0.15, "named-melody": 0.07}.get(collection, 0):
@@ -71,14 +72,14 @@ class MelodyTask(Task):
                 )
             kept |= not kept.any()
         if self.on_keyboard:
-            kept &= _played_otherwise(notes, labels, rng)
+            kept &= played_otherwise(notes, labels, rng)
             if collection in ("named-melody", "songs") and view >= 0.07:
                 parts = rng.permutation(np.unique(notes["part"]))[:2]
                 kept = (labels == 1) | np.isin(notes["part"], parts) | np.isin(notes["program"], BASSES)
-            kept &= _on_one_keyboard(notes, labels, rng)
+            kept &= on_one_keyboard(notes, labels, rng)
             song = replace(song, controls=song.controls[:0])
         elif is_band:
-            _hand_over(notes, labels, rng)
+            hand_over(notes, labels, rng)
         if rng.random() < (0.45 if collection == "piano" else 0.12):
             notes["velocity"] = 80
         elif collection in ("classical", "classic") and rng.random() < 0.3:
@@ -173,63 +174,3 @@ def _brought_out(song: Song) -> Mask:
 
 def _only_accompanies(part: Notes) -> bool:
     return share_in_chords(part) > 0.5 or bool(np.median(part["pitch"]) < 48)
-
-
-def _backed(loaded: Tuned, rng: np.random.Generator) -> tuple[Notes, Ints]:
-    tune, bar = loaded.song.notes.copy(), rng.choice([2, 3, 4])
-    tune["part"], tune["channel"], tune["program"] = 0, 0, rng.choice(LEADS)
-    tune["pitch"] -= 12 * (rng.random() < 0.3)
-    parts = [
-        tune,
-        as_part(chord_part(loaded.changes, bar, False, rng), 1, rng.choice([0, 0, 24, 27, 48]), rng.integers(50, 85)),
-    ]
-    if rng.random() < 0.8:
-        parts.append(as_part(bass_part(loaded.changes, bar, rng.random() < 0.3, rng), 2, rng.choice([0, 32, 33]), 80))
-    if rng.random() < 0.35:
-        # With a line for company, the tune is the higher one.
-        tune["pitch"] += 12 * (np.median(tune["pitch"]) < 66)
-        parts[1:2] = parts[1:2] * int(rng.integers(2))
-        parts.append(
-            as_part(inner_part(loaded.changes, bar, rng), 5, rng.choice([0, 40, 41, 48, 60, 71]), rng.integers(50, 85))
-        )
-    if rng.random() < 0.4:
-        above = [(a, b, pitch + 24) for a, b, pitch in chord_part(loaded.changes, bar, False, rng)]
-        parts.append(as_part(above, 4, rng.choice([0, 46, 48, 89]), rng.integers(40, 75)))
-    notes = np.concatenate(parts)
-    order = np.argsort(notes["start"], kind="stable")
-    return notes[order], (order < len(tune)).astype(int)
-
-
-def _played_otherwise(notes: Notes, labels: Ints, rng: np.random.Generator) -> Mask:
-    """Another pianist's balance, touch and register, so that no piece is learned by heart. Returns the notes played."""
-    is_tune = labels == 1
-    velocity = notes["velocity"] * rng.uniform(0.7, 1.1) + rng.normal(0, 5) * is_tune
-    notes["velocity"] = np.clip(velocity, 1, 127)
-    if rng.random() < 0.3:
-        stretch = np.exp(rng.normal(0, 0.2, 2))[is_tune.astype(int)]
-        notes["end"] = notes["start"] + (notes["end"] - notes["start"]) * stretch
-    if rng.random() < 0.2 and is_tune.any():
-        notes["pitch"] += is_tune * rng.choice([12, -12 if np.median(notes["pitch"][is_tune]) > 72 else 12, 5, -5])
-    return is_tune | (rng.random(len(notes)) > rng.choice([0, 0, 0.1, 0.25]))
-
-
-def _on_one_keyboard(notes: Notes, labels: Ints, rng: np.random.Generator) -> Mask:
-    """Puts the notes in one part, or one a hand. Returns those that stay, as one key serves a unison."""
-    split = rng.integers(54, 62) if rng.random() < 0.25 else 0
-    notes["part"] = (notes["pitch"] < split) & (labels != 1)
-    notes["channel"], notes["program"] = 0, 0
-    unison = (labels != 1) & doubles(notes, labels == 1, octaves=False)
-    labels[unison] = UNKNOWN
-    return ~unison | (rng.random() < 0.3)
-
-
-def _hand_over(notes: Notes, labels: Ints, rng: np.random.Generator) -> None:
-    """Any instrument may have the tune, on any channel, and for a stretch only, as a soloist does."""
-    tune = labels == 1
-    if rng.random() < 0.35:
-        turn = notes["start"][tune] // rng.choice([32, 64, 1e6]) % 4
-        notes["part"][tune], notes["program"][tune] = 1000 + turn, rng.choice(LEADS, 4)[turn.astype(int)]
-    if rng.random() < 0.4:
-        notes["channel"][notes["channel"] == 3] = DRUM_CHANNEL
-    if rng.random() < 0.1:
-        notes["program"] = 0

@@ -10,15 +10,15 @@ from tqdm import trange
 
 from tuneit.batch.files import check_output
 from tuneit.errors import TuneitError, UsageError
+from tuneit_train.analysis.bars import BarTask
+from tuneit_train.analysis.beats import BeatTask
 from tuneit_train.analysis.chords import ChordTask
 from tuneit_train.analysis.melody import BandMelodyTask, KeyboardMelodyTask
-from tuneit_train.analysis.rhythm import BarTask, BeatTask
 from tuneit_train.analysis.task import Example, Task
-from tuneit_train.classifiers.train import WEIGHTS
 from tuneit_train.data.labelled import Labelled
 from tuneit_train.hardware import find_hardware
 from tuneit_train.muon import muon_and_adam
-from tuneit_train.runs import DESCRIPTION, EXAMPLES, describe_run, save_tensors
+from tuneit_train.runs import DESCRIPTION, EXAMPLES, WEIGHTS, describe_run, save_tensors
 
 TASKS: dict[str, type[Task]] = {
     "keyboard-melody": KeyboardMelodyTask,

@@ -10,7 +10,7 @@ import numpy as np
 from skl2onnx import to_onnx
 
 from tuneit.batch.files import atomic_path, check_output, write_atomically
-from tuneit.errors import TuneitError, UsageError
+from tuneit.errors import UsageError
 from tuneit.music.arrays import Indices, OnnxValue, Probabilities
 from tuneit.runtime.classifier import OTHER
 from tuneit_train.classifiers import paper
@@ -21,15 +21,20 @@ from tuneit_train.classifiers.histogram_table import histogram_table, labelled_s
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.data.phrase_table import PhraseTable, load_phrases
 from tuneit_train.hardware import find_hardware
-from tuneit_train.networks.cnn import GenreNet
-from tuneit_train.networks.ensemble import Ensemble
 from tuneit_train.plots import save_figure, sweep_plot
-from tuneit_train.runs import DESCRIPTION, OPSET, describe_run, load_tensors, read_run, save_tensors
+from tuneit_train.runs import (
+    CONVERTED,
+    DESCRIPTION,
+    OPSET,
+    REFERENCE,
+    WEIGHTS,
+    describe_run,
+    save_tensors,
+)
 
 KINDS = ("nb", "knn", "rf", "mlp", "cnn", "ensemble")
 DEFAULT_STEPS = {"cnn": 4000, "ensemble": 1200}
 SWEPT = {"knn": "k", "rf": "greatest depth", "mlp": "epoch"}
-WEIGHTS, CONVERTED, REFERENCE = "weights.pt", "model.onnx", "reference.npz"
 PHRASES_PER_SONG = {"cnn": 24}
 FLAT_PHRASES_PER_SONG = 8
 REFERENCE_PHRASES, REFERENCE_HISTOGRAMS = 6000, 256
@@ -82,23 +87,6 @@ def train_classifier(
     recipe = {"seed": seed, **fitted.settings}
     describe_run(out, kind=kind, genres=genres, recipe=recipe, minutes=minutes, scores=scores, sweep=fitted.sweep)
     return scores
-
-
-def load_cnn(run: Path) -> tuple[GenreNet, list[str]]:
-    description = read_run(run)
-    if description["kind"] != "cnn":
-        raise TuneitError(f"{run}: not the run of a CNN classifier")
-    network = GenreNet(len(description["genres"]))
-    network.load_state_dict(load_tensors(run / WEIGHTS))
-    return network.eval().requires_grad_(False), description["genres"]
-
-
-def load_ensemble(run: Path) -> Ensemble:
-    weights = load_tensors(run / WEIGHTS)
-    members, features, width = weights["hidden"].shape
-    network = Ensemble(features, weights["head"].shape[-1], members, width)
-    network.load_state_dict(weights)
-    return network.eval().requires_grad_(False)
 
 
 def _train_ensemble(data: Dataset, genres: list[str], out: Path, seed: int, steps: int, device: str) -> dict[str, Any]:

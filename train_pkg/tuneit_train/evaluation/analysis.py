@@ -11,8 +11,8 @@ from tuneit.analysis.analyse import analyse
 from tuneit.analysis.harmony import chords_at
 from tuneit.batch.workers import parallel_map
 from tuneit.errors import UsageError
-from tuneit.midi.channels import on_general_midi
 from tuneit.midi.read import parse_midi
+from tuneit.midi.remapping import on_general_midi
 from tuneit.midi.write import midi_bytes
 from tuneit.music.arrays import Floats, Mask, Pitches
 from tuneit.music.chords import Change

@@ -1,15 +1,13 @@
 """Whether the band hides the melody, on stems that FluidSynth renders."""
 
-import subprocess
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from tuneit.midi.write import midi_bytes
 from tuneit.music.arrays import Floats, Mask
 from tuneit.music.song import Song
+from tuneit.report.audio import synthesised
 
 RATE, WINDOW = 22_050, 2048
 SECONDS, PARTIALS = 20, 6
@@ -61,10 +59,6 @@ def _stem(song: Song, chosen: Mask, start: float, program: str, font: Path) -> F
     notes["start"], notes["end"] = notes["start"] - start, np.minimum(notes["end"], end) - start
     controls["time"] = np.maximum(controls["time"] - start, 0)
     tempos = [(max(time - start, 0), message) for time, message in song.events_of("set_tempo") if time < end]
-    with tempfile.TemporaryDirectory() as scratch:
-        midi, raw = Path(scratch, "stem.mid"), Path(scratch, "stem.raw")
-        midi.write_bytes(midi_bytes(replace(song, notes=notes, controls=controls, events=tempos, length=end - start)))
-        options = ["-niq", "-r", str(RATE), "-T", "raw", "-O", "float", "-E", "little", "-F", str(raw)]
-        settings = ["-o", "synth.default-soundfont=", "-o", "synth.dynamic-sample-loading=1"]
-        subprocess.run([program, *options, *settings, str(font), str(midi)], check=True, capture_output=True)
+    stem = replace(song, notes=notes, controls=controls, events=tempos, length=end - start)
+    with synthesised(stem, program, font, RATE) as raw:
         return np.fromfile(raw, "<f4").reshape(-1, 2).mean(axis=1)

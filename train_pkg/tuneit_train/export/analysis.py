@@ -7,9 +7,8 @@ import torch
 from torch.export import Dim
 
 from tuneit_train.analysis.train import TASKS
-from tuneit_train.classifiers.train import WEIGHTS
 from tuneit_train.export.onnx_files import check_match, run, torch_to_onnx
-from tuneit_train.runs import EXAMPLES, load_tensors, read_run
+from tuneit_train.runs import EXAMPLES, WEIGHTS, load_tensors, read_run
 
 
 @torch.no_grad()

@@ -13,8 +13,8 @@ from tuneit.music.arrays import Probabilities
 from tuneit.runtime.classifier import Classifier
 from tuneit.runtime.devices import Session
 from tuneit.runtime.manifest import FLAT_ROLL, HISTOGRAMS, ONSET_ROLL, Network
+from tuneit_train.classifiers.loading import load_cnn, load_ensemble
 from tuneit_train.classifiers.paper import genre_accuracy
-from tuneit_train.classifiers.train import CONVERTED, REFERENCE, load_cnn, load_ensemble
 from tuneit_train.export.onnx_files import (
     HALF_TOLERANCE,
     LARGE_MATRIX,
@@ -24,7 +24,7 @@ from tuneit_train.export.onnx_files import (
     with_int8_weights,
 )
 from tuneit_train.networks.cnn import WithFeatures
-from tuneit_train.runs import read_run
+from tuneit_train.runs import CONVERTED, REFERENCE, read_run
 
 QUANTISING_MAY_COST = 0.3  # points of validation accuracy
 CHECKED_PHRASES = 256

@@ -7,7 +7,7 @@ from typing import Any
 from tuneit.batch.files import write_atomically
 from tuneit.errors import TuneitError
 from tuneit.styles.style import styles_to_json
-from tuneit_train.classifiers.train import load_cnn
+from tuneit_train.classifiers.loading import load_cnn
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.gan.recipe import Recipe
 from tuneit_train.gan.starting import BEST, new_translator

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from tuneit.errors import TuneitError
 from tuneit.styles.style import Style
-from tuneit_train.classifiers.train import load_cnn
+from tuneit_train.classifiers.loading import load_cnn
 from tuneit_train.data.dataset import Dataset
 from tuneit_train.gan.format_1 import resumable
 from tuneit_train.gan.pools import Batch, NotePool, Pool, RollPool

@@ -1,1 +1,1 @@
-"""What is fitted to each genre besides the network: its figures and its feel."""
+"""Finds and names a genre's typical styles, and counts its chord progressions."""

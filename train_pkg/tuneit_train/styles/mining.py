@@ -28,7 +28,7 @@ class Candidate:
     style: Style  # named after its song
     relatives: float  # the geometric mean over its rhythm section's patterns
     steadiness: float
-    profile: Features  # the rhythm section's mean signature
+    profile: Features  # the rhythm section's mean bar vector
     traits: Floats
     oddness: float = 0.0  # the mean distance of its traits from the genre's usual ones, in standard deviations
 

@@ -15,7 +15,7 @@ COMMONEST = 12  # patterns of each part, which stand for it
 
 class Relatives:
     def __init__(self, songs: list[Features], groups: list[int]) -> None:
-        """Each song's signature vectors, and its group. Songs of one group are related."""
+        """Each song's bar vectors, and its group. Songs of one group are related."""
         found: dict[tuple[int, int], list[tuple[int, Features]]] = defaultdict(list)
         for group, song in sorted(zip(groups, songs, strict=True), key=lambda pair: pair[0]):
             for part, bars in enumerate(song):
