@@ -22,5 +22,5 @@ def main() -> None:
     try:
         run(app, "tuneit-train")
     except ModuleNotFoundError as error:
-        complain(f"training needs {error.name}: install the [train] extra, with pip install '.[train]' in the checkout")
+        complain(f"training needs {error.name}: install the [train] extra, as in pip install '.[train]'")
         sys.exit(FAILED)
