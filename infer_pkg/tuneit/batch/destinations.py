@@ -6,7 +6,7 @@ from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from tuneit.batch.files import PathLike, as_paths, check_output, exists, is_folder, midi_files, output_path
+from tuneit.batch.files import MIDI_SUFFIXES, PathLike, as_paths, check_output, exists, is_folder, midi_files, output_path
 from tuneit.batch.sources import read_midi
 from tuneit.batch.stamp import check_not_stale, is_stamped
 from tuneit.errors import MidiError, TuneitError, UsageError
@@ -97,7 +97,9 @@ def _is_earlier_output(path: Path, root: Path, folder: Path | None) -> bool:
     in_output_folder = (
         folder and folder.resolve() in path.resolve().parents and root.resolve() in folder.resolve().parents
     )
-    return bool(in_output_folder or (folder is None and "." in path.stem)) and is_stamped(path)
+    song, dot, _ = path.stem.rpartition(".")
+    is_beside_input = dot and (folder is None or any(exists(path.with_name(song + own)) for own in MIDI_SUFFIXES))
+    return bool(in_output_folder or is_beside_input) and is_stamped(path)
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -86,3 +86,12 @@ def test_a_final_slash_names_a_folder(cli, tmp_path):
     cli("compare", ODE, SAINTS, "-o", f"{tmp_path}/pages/").ok()
     cli("score", ODE, "-o", f"{tmp_path}/rows/").fails(1, "is a folder")
     assert listing(tmp_path) == ["new/ode-to-joy.mid", "pages/saints.html"]
+
+
+def test_an_output_beside_its_input_is_no_input_for_another_folder_until_it_stands_alone(cli, run, album, tmp_path):
+    cli("transfer", album, "--to", "pop").ok()
+    run().ok()
+    assert listing(tmp_path / "out") == ["01.mid"]
+    (album / "01.mid").unlink()
+    run().ok()
+    assert listing(tmp_path / "out") == ["01.mid", "01.pop.mid"]
