@@ -51,10 +51,10 @@ class BandGenerator:
 
     def write(self, analysis: Analysis, settings: Settings) -> Written:
         analysis, movements = self.movements(analysis, settings)
-        main = movements[0][0]
+        main, conventions = movements[0][0], conventions_of(self.genre)
         if settings.tempo == AUTO and DRUMS in main.parts:
             analysis = steadied(analysis)
-        analysis = replace(analysis, changes=band_chords(analysis, DRUMS in main.parts))
+        analysis = replace(analysis, changes=band_chords(analysis, DRUMS in main.parts, conventions.strides))
         analysis = replace(analysis, changes=self.chords(analysis, main, settings))
         offbeat = np.select([beats for _, beats in movements], [style.offbeat for style, _ in movements])
         if settings.quantise:
@@ -78,7 +78,7 @@ class BandGenerator:
                 notes[name] = joined(notes.get(name, own[:0]), own)
                 parts.setdefault(name, style.parts[number])
         names = tuple(dict.fromkeys(style.name for style, _ in movements))
-        return Written(timing, form, notes, parts, main.leads, names, conventions_of(self.genre).detached)
+        return Written(timing, form, notes, parts, main.leads, names, conventions.detached)
 
     def chords(self, analysis: Analysis, style: Style, settings: Settings) -> list[Change]:
         conventions = conventions_of(self.genre)

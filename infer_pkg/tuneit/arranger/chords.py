@@ -8,7 +8,7 @@ import numpy as np
 from tuneit.analysis.analyse import Analysis
 from tuneit.music.array_tools import is_in
 from tuneit.music.arrays import Mask
-from tuneit.music.chords import MINOR, QUALITIES, Change, Chord
+from tuneit.music.chords import DOMINANT, MAJOR, MINOR, QUALITIES, Change, Chord
 
 PUSH = 1.4  # in beats: a chord this long that starts off the beat was only played early
 SHORTEST_OFFBEAT_CHORD = 0.4  # seconds
@@ -16,7 +16,7 @@ SHORTEST_OFFBEAT_CHORD = 0.4  # seconds
 FOR_A_BAND, FOR_A_PIANIST = 1.9, 0.9
 
 
-def band_chords(analysis: Analysis, has_drums: bool) -> list[Change]:
+def band_chords(analysis: Analysis, has_drums: bool, strides: bool = False) -> list[Change]:
     """Chords that someone wrote down, which have a spelling, stay as they are."""
     grid, changes = analysis.grid, analysis.changes
     times = np.array([time for time, _ in changes])
@@ -41,7 +41,10 @@ def band_chords(analysis: Analysis, has_drums: bool) -> list[Change]:
             )
             chords[n] = chord if is_line or chord.bass == chord.root else chord._replace(bass=chord.root)
     if not has_drums:
-        _smooth_bass(chords, is_in(np.array([time for time, _ in kept]), grid.bar_lines[list(analysis.sections)]))
+        starts_section = is_in(np.array([time for time, _ in kept]), grid.bar_lines[list(analysis.sections)])
+        if strides:
+            _stride_bass(chords, starts_section, analysis.key.tonic)
+        _smooth_bass(chords, starts_section)
     played = [Change(time, chord) for (time, _), chord in zip(kept, chords[1:-1], strict=True)]
     return played[:1] + [change for before, change in pairwise(played) if change.chord != before.chord]
 
@@ -60,6 +63,17 @@ def _smooth_bass(chords: list[Chord | None], starts_section: Mask) -> None:
         # A chain of sevenths is known by its roots.
         if chord.quality <= MINOR and _distance(third, after.bass) in (1, 2) and inverted < plain:
             chords[n] = chord._replace(bass=third)
+
+
+def _stride_bass(chords: list[Chord | None], starts_section: Mask, tonic: int) -> None:
+    """A stride pianist starts a dominant on its fifth, a step above the chord that follows, as in C G7/D C."""
+    for n in range(len(chords) - 4, 1, -1):
+        chord, after = chords[n : n + 2]
+        if not (chord and after) or chord.spelling or chord.bass != chord.root or starts_section[n - 1]:
+            continue
+        is_dominant = chord.quality == DOMINANT or (chord.quality == MAJOR and chord.root != tonic)
+        if is_dominant and after.bass == after.root == (chord.root + 5) % 12:
+            chords[n] = chord._replace(bass=(chord.root + 7) % 12)
 
 
 def _distance(one: int, other: int) -> int:

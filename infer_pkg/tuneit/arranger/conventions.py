@@ -16,6 +16,7 @@ class Conventions(NamedTuple):
     jazz_chords: bool | None = None  # or plainer ones; with None, whichever the style's own chords are
     ending: Ending = Ending.HELD
     detached: bool = False  # the tune shortens its notes on the beat, and accents those off it
+    strides: bool = False  # the bass starts a dominant on its fifth
     orchestrates: bool = True  # parts come and go, and add runs and answers that the style's bars lack
 
 
@@ -26,7 +27,7 @@ BY_GENRE = {
     "funk": Conventions(0.0, True, Ending.STAB, detached=True),
     "jazz": Conventions(0.5, True, Ending.CYMBAL_ROLL, detached=True),
     "pop": Conventions(0.5, False),
-    "ragtime": Conventions(0.5, False, Ending.STAB, detached=True),
+    "ragtime": Conventions(0.5, False, Ending.STAB, detached=True, strides=True),
     "rock": Conventions(0.5, False, Ending.CYMBAL_ROLL),
 }
 

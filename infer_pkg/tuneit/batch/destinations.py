@@ -6,7 +6,16 @@ from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from tuneit.batch.files import MIDI_SUFFIXES, PathLike, as_paths, check_output, exists, is_folder, midi_files, output_path
+from tuneit.batch.files import (
+    MIDI_SUFFIXES,
+    PathLike,
+    as_paths,
+    check_output,
+    exists,
+    is_folder,
+    midi_files,
+    output_path,
+)
 from tuneit.batch.sources import read_midi
 from tuneit.batch.stamp import check_not_stale, is_stamped
 from tuneit.errors import MidiError, TuneitError, UsageError

@@ -35,3 +35,10 @@ def test_a_typed_chord_is_played_from_its_own_eighth_with_its_own_bass():
 def test_a_pianist_inverts_a_chord_to_move_the_bass_by_step():
     c, g, a_minor, f = (60, 64, 67), (59, 62, 67), (60, 64, 69), (60, 65, 69)
     assert bass_at_bar_lines(held((48, c), (43, g), (45, a_minor), (41, f)), "classic", "alberti")[:3] == [0, 11, 9]
+
+
+def test_a_stride_pianist_starts_a_dominant_on_its_fifth():
+    c, g7, f = (60, 64, 67), (59, 62, 65, 67), (60, 65, 69)
+    song = rewritten(band_file(held((48, c), (41, f), (43, g7), (48, c)), bpm=100), "ragtime", style="rag")
+    bass = part(song, "Bass")
+    assert (bass["pitch"][np.searchsorted(bass["start"], [23.9, 27.9])] % 12).tolist() == [2, 0]
