@@ -11,7 +11,8 @@ from tuneit.midi.read import parse_midi
 from tuneit.music.chord_symbols import read_symbol
 from tuneit.music.chords import Change
 from tuneit.runtime.model import SHIPPED
-from tuneit_train.analysis.rhythm import Counted, a_beat_off
+from tuneit_train.analysis.bars import a_beat_off
+from tuneit_train.analysis.rhythm import Counted
 from tuneit_train.data.labelled import Labelled, prepare_labelled
 from tuneit_train.evaluation.analysis import beat_f_measure, chord_agreement, melody_f1
 from tuneit_train.runs import read_run
