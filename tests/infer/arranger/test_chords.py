@@ -38,7 +38,7 @@ def test_a_pianist_inverts_a_chord_to_move_the_bass_by_step():
 
 
 def test_a_stride_pianist_starts_a_dominant_on_its_fifth():
-    c, g7, f = (60, 64, 67), (59, 62, 65, 67), (60, 65, 69)
-    song = rewritten(band_file(held((48, c), (41, f), (43, g7), (48, c)), bpm=100), "ragtime", style="rag")
+    c, a_minor, f, g7 = (60, 64, 67), (60, 64, 69), (60, 65, 69), (59, 62, 65, 67)
+    song = rewritten(band_file(held((48, c), (45, a_minor), (41, f), (43, g7)), bpm=100), "ragtime", style="rag")
     bass = part(song, "Bass")
-    assert (bass["pitch"][np.searchsorted(bass["start"], [23.9, 27.9])] % 12).tolist() == [2, 0]
+    assert (bass["pitch"][np.searchsorted(bass["start"], [27.9, 31.9])] % 12).tolist() == [2, 0]
