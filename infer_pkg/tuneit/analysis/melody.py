@@ -140,7 +140,7 @@ def _one_voice(start: Times, end: Times, worth: Scores) -> list[int]:
         first = max(over[note], note - MOST_HELD)
         total, previous = best[first]
         for other in range(first, note):
-            if starts[note] - starts[other] > STRUCK_TOGETHER:
+            if totals[other] >= total and starts[note] - starts[other] > STRUCK_TOGETHER:
                 shorter = min(ends[other] - starts[other], ends[note] - starts[note], 0.45) + 2 * LEGATO_SECONDS
                 overlap = min(max(ends[other] - starts[note], 0) / max(shorter, LEGATO_SECONDS), 1)
                 total, previous = max((total, previous), (totals[other] - OVERLAPPING * overlap, other))

@@ -10,7 +10,7 @@ from tuneit.music.arrays import Features, OnnxValue, Scores
 NETWORKS = ("keyboard-melody", "band-melody", "bars", "beats", "chords")
 # Longer songs go through in windows, which bounds the memory, with a margin that is all that a network can see.
 # The chord network has twelve rows a frame, and is fastest while they fit the processor's cache.
-WINDOWS_AND_MARGINS = {"bars": (8192, 128), "beats": (8192, 128), "chords": (512, 16)}
+WINDOWS_AND_MARGINS = {"bars": (8192, 128), "beats": (8192, 128), "chords": (256, 16)}
 FEWEST_FRAMES = 9  # ONNX Runtime 1.23 cannot shift a window by its whole length, and the chord network shifts by 8
 
 

@@ -110,10 +110,13 @@ def _boundaries(looks: Features, novelty: Floats) -> list[int]:
 
 def _best_cuts(worth: dict[int, Floats], bars: int) -> list[int]:
     """`worth` scores a section of each length at each bar."""
-    values = {length: own.tolist() for length, own in worth.items()}
+    by_length = sorted((length, own.tolist()) for length, own in worth.items())
     totals, lengths = [0.0], [0]
     for end in range(1, bars + 1):
-        total, length = max([(totals[end - n] + own[end - n], n) for n, own in values.items() if n <= end])
+        total, length = -np.inf, 0
+        for n, own in by_length:
+            if n <= end and (tried := totals[end - n] + own[end - n]) >= total:
+                total, length = tried, n
         totals.append(total)
         lengths.append(length)
     starts = [bars]

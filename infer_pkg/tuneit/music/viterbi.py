@@ -16,6 +16,11 @@ def viterbi(scores: Scores, costs: float | Iterable[float] | Iterable[Floats]) -
     """
     if not len(scores):
         return np.zeros(0, int)
+    if not isinstance(costs, Iterable):
+        # Often one state is so near the best at every step that no change could pay for itself.
+        regrets = (scores.max(axis=1, keepdims=True) - scores).sum(axis=0)
+        if regrets.min() < costs:
+            return np.full(len(scores), regrets.argmin())
     moves: list[Any] = list(islice(costs if isinstance(costs, Iterable) else repeat(costs), len(scores) - 1))
     totals = [total := scores[0]]
     for own, cost in zip(scores[1:], moves, strict=True):

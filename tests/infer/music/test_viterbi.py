@@ -19,3 +19,9 @@ def test_no_path_beats_the_one_found(seed, uniform):
 
     found = viterbi(scores, prices.tolist() if uniform else list(matrices))
     assert worth(found) == pytest.approx(max(map(worth, product(range(3), repeat=5))))
+
+
+@given(st.integers(0, 999), st.floats(0, 5))
+def test_one_price_is_that_price_at_every_step(seed, price):
+    scores = np.random.default_rng(seed).normal(size=(6, 3))
+    assert viterbi(scores, price).tolist() == viterbi(scores, [price] * 5).tolist()
