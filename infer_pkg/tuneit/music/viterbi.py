@@ -21,7 +21,8 @@ def viterbi(scores: Scores, costs: float | Iterable[float] | Iterable[Floats]) -
         regrets = (scores.max(axis=1, keepdims=True) - scores).sum(axis=0)
         if regrets.min() < costs:
             return np.full(len(scores), regrets.argmin())
-    moves: list[Any] = list(islice(costs if isinstance(costs, Iterable) else repeat(costs), len(scores) - 1))
+        costs = repeat(costs)
+    moves: list[Any] = list(islice(costs, len(scores) - 1))
     totals = [total := scores[0]]
     for own, cost in zip(scores[1:], moves, strict=True):
         if isinstance(cost, np.ndarray):
